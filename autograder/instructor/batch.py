@@ -23,9 +23,10 @@ from .isolation.sandbox import Sandbox
 from .lms import downloads
 from .master import Master
 from .package import all_files
-from .records import Record, digest
+from .records import Record
 from .results import Results
 from .standings import Standing, standing
+from .stored import digest
 
 
 def grade(

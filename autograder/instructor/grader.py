@@ -18,7 +18,8 @@ from .isolation.program import needed, parsed, program
 from .isolation.sandbox import Sandbox
 from .isolation.student import CannotFinish, Student
 from .master import ANSWER, DEMO, SETUP, TEST, Cell, Exercise, Master
-from .records import OwnCell, Record, Work, digest
+from .records import OwnCell, Record, Work
+from .stored import digest
 
 TEST_FILE = "<test cell>"
 

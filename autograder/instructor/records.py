@@ -1,14 +1,11 @@
 """What is known of one submission: the student's own work, and the verdicts on it."""
 
-import hashlib
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .. import files
 from ..checks.verdicts import Verdict
-from .errors import CourseError
+from . import stored
 
 FORMAT = 1
 
@@ -58,20 +55,12 @@ class Record:
         return self.work.flag or self.failure
 
     def save(self, path: Path) -> None:
-        files.write(path, json.dumps({"format": FORMAT, **asdict(self)}))
+        stored.save(path, FORMAT, asdict(self))
 
     @classmethod
     def load(cls, path: Path) -> "Record | None":
-        """None if it is missing or damaged: grading again restores it."""
-        try:
-            data = json.loads(path.read_bytes())
-            if data.pop("format") > FORMAT:
-                raise CourseError(f"{path} was written by a newer bayes-course. Upgrade this one.")
+        def build(data: dict[str, Any]) -> Record:
             verdicts = {name: Verdict(**verdict) for name, verdict in data["verdicts"].items()}
             return cls(**{**data, "work": Work.from_dict(data["work"]), "verdicts": verdicts})
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
 
-
-def digest(*things: Any) -> str:
-    return hashlib.sha256(ascii(things).encode()).hexdigest()
+        return stored.load(path, FORMAT, build, "delete it and grade again")

@@ -17,7 +17,7 @@ from ..intake import other_part_in
 from ..intake.reading import NBGRADER_FILES
 from ..limits import MB
 from ..master import Master
-from ..records import digest
+from ..stored import digest
 from . import names
 from .receipts import Receipt
 

@@ -1,12 +1,11 @@
 """Who a folder in submitted/ belongs to, kept beside the files that came from a download."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ... import files
+from .. import stored
 
-NAME = ".receipt.json"
+NAME, FORMAT = ".receipt.json", 1
 
 
 @dataclass
@@ -26,15 +25,13 @@ class Receipt:
         return self.lms, self.lms_id, self.name
 
     def save(self, folder: Path) -> None:
-        files.write(folder / NAME, json.dumps({"format": 1, **asdict(self)}, indent=1))
+        stored.save(folder / NAME, FORMAT, asdict(self))
 
     @classmethod
     def load(cls, folder: Path) -> "Receipt":
         """An empty receipt for work that came another way."""
         if (folder / "submission_secret.txt").exists():  # the exchange: students write these files
             return cls()
-        try:
-            data = json.loads((folder / NAME).read_bytes())
-            return cls(**{name: data[name] for name in asdict(cls())})
-        except (OSError, ValueError, KeyError, TypeError):
-            return cls()
+        remedy = "move its folder away and take the download in again"
+        found = stored.load(folder / NAME, FORMAT, lambda d: cls(d.pop("lms"), **d), remedy)
+        return found or cls()
