@@ -7,9 +7,11 @@ from pathlib import Path
 c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "naive-bayes"
-c.CourseDirectory.root = str(Path(__file__).resolve().parent)
-# nbgrader copies all other files to students, and a text twin of a master holds the solutions.
-c.CourseDirectory.ignore = [".*", "__pycache__", "feedback", "*.pyc", "*.py", "*.*md"]
+c.CourseDirectory.root = root = str(Path(__file__).resolve().parent)
+# nbgrader copies all other files around, and a text twin of a master holds the solutions.
+masters = [path.stem for path in Path(root).glob("source/*/*.ipynb")]
+twins = [name + suffix for name in masters for suffix in (".py", ".*md")]
+c.CourseDirectory.ignore = [".*", "__pycache__", "feedback", "*.pyc", *twins]
 
 # Limits for each submission. docs/grading.md lists them all, with their defaults.
 # c.Limits.seconds = 10

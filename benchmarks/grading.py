@@ -19,10 +19,10 @@ from measuring import Usage, fill_scikit_learns_cache, measure
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder import files
-from autograder.instructor import batch, new_course
+from autograder.instructor.authoring import new_course
+from autograder.instructor.commands.samples import ASSIGNMENT, SLIPS, solved
 from autograder.instructor.course import Course
 from autograder.instructor.master import without_markers
-from autograder.instructor.samples import ASSIGNMENT, SLIPS, solved
 
 STOCK_CLASS = 6
 IMPORTS = "import numpy as np\nfrom scipy import sparse\n"
@@ -74,7 +74,7 @@ def stock(course: Course, folder: Path, loading: str) -> float:
 
 def floor(course: Course, scratch: Path) -> float:
     """One sandboxed process that imports, loads the cached matrices, learns and predicts."""
-    sandbox = batch.grader_for(course, ASSIGNMENT).sandbox
+    sandbox = course.grader(ASSIGNMENT).sandbox
     if sandbox.unavailable:
         raise SystemExit(f"This benchmark needs the sandbox: {sandbox.unavailable}.")
     scratch.mkdir()

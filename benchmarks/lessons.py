@@ -57,7 +57,7 @@ def main(scratch: Path) -> None:
         seconds, title = max(
             (best(partial(check.judge, answers[exercise.answer]), 1), check.title)
             for exercise in importlib.import_module(
-                f"autograder.checks.{name}"
+                f"autograder.lessons.{name}.exercises"
             ).part.exercises.values()
             for check in exercise.checks
         )

@@ -11,6 +11,26 @@ os.environ["BAYES_COURSE_CORPUS"] = "newsgroups" if REAL_ARCHIVE else "practice"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+@pytest.fixture
+def without_running_code(monkeypatch):
+    """Grading where only the master's own text is right: for tests of all that surrounds it."""
+    from autograder.checks.verdicts import Verdict
+    from autograder.instructor.grading.grader import Grader
+    from autograder.instructor.isolation.sandbox import Sandbox
+    from autograder.instructor.master import squeezed, without_markers
+
+    def verdicts(grader, work, is_solution=False):
+        def status(answer):
+            texts = (work.answer(answer.name), answer.source)
+            return "right" if len({squeezed(without_markers(t)) for t in texts}) == 1 else "wrong"
+
+        exercises = grader.master.exercises
+        return {t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.tests}
+
+    monkeypatch.setattr(Grader, "_verdicts", verdicts)
+    monkeypatch.setattr(Sandbox, "best", Sandbox)
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "real_corpus: needs the real 20 Newsgroups archive")
 

@@ -3,17 +3,20 @@
 import copy
 import csv
 import functools
+import io
 import json
 import os
 import shutil
 import subprocess
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import pytest
 from helpers import ROOT
 
-from autograder.instructor import samples
+from autograder.instructor.commands import grade as grading
+from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 
 PART = samples.ASSIGNMENT
@@ -31,12 +34,38 @@ HAS_SANDBOX = _has_sandbox()
 needs_sandbox = pytest.mark.skipif(not HAS_SANDBOX, reason="needs a bubblewrap that can start")
 
 
-def make_course(folder, settings=""):
-    """Like a fresh clone: masters and releases, but no gradebook."""
+def make_course(folder, settings="", parts=(PART, "02_bernoulli")):
+    """Like a fresh clone, with no gradebook. One secret lets a process reuse its hidden inputs."""
     for name in ("source", "release", "solutions"):
-        shutil.copytree(ROOT / name, folder / name)
+        for part in parts:
+            shutil.copytree(ROOT / name / part, folder / name / part)
     (folder / "nbgrader_config.py").write_text((ROOT / "nbgrader_config.py").read_text() + settings)
+    (folder / ".course-secret").write_text("test")
     return folder
+
+
+def graded(folder, download=None, part=PART, force=False):
+    """Grade in this process, which spares importing nbgrader again."""
+    return grading.grade(Course.at(folder), part, download, jobs=1, force=force)
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, bytes(content))
+    return buffer.getvalue()
+
+
+def new_cell(source, kind="code", **roles):
+    """`roles` are nbgrader's, such as grade_id and points."""
+    marks = {"grade": "points" in roles, "solution": False, "locked": False, "schema_version": 3}
+    cell = {
+        "cell_type": kind,
+        "source": source,
+        "metadata": {"nbgrader": marks | roles} if roles else {},
+    }
+    return cell | ({"outputs": [], "execution_count": None} if kind == "code" else {})
 
 
 def run(folder, program, *args, code=0, **env):
@@ -64,6 +93,10 @@ def read_csv(path, key):
 
 def grades(folder, part=PART):
     return read_csv(folder / "results" / part / "grades.csv", "student_id")
+
+
+def scores(course):
+    return {student: row["score"] for student, row in grades(course).items()}
 
 
 def feedback(folder, student):
@@ -111,18 +144,16 @@ class Notebook:
     def without(self, name):
         return self.with_cells([cell for cell in self.data["cells"] if cell["id"] != name])
 
-    def adding(self, cell, after="classifier"):
+    def adding(self, cell, after="classifier", id=None):
         cells = list(self.data["cells"])
-        if isinstance(cell, str):
-            cell = {
-                "cell_type": "code",
-                "source": cell,
-                "metadata": {},
-                "outputs": [],
-                "execution_count": None,
-            }
-        cells.insert(cells.index(self.cell(after)) + 1, cell | {"id": f"added-{len(cells)}"})
+        cell = new_cell(cell) if isinstance(cell, str) else cell
+        name = id or f"added-{len(cells)}"
+        cells.insert(cells.index(self.cell(after)) + 1, cell | {"id": name})
         return self.with_cells(cells)
+
+    def replacing(self, name, old, new):
+        assert old in self.source(name)
+        return self.changed(name, source=self.source(name).replace(old, new))
 
     def beginning(self, name, line):
         """With one more line at the start of a function's body."""
@@ -148,6 +179,6 @@ def untouched(part=PART):
     return Notebook(json.loads(checkout().release(part)))
 
 
-def edit_master(folder, edit):
-    path = folder / "source" / PART / NOTEBOOK
+def edit_master(folder, edit, part=PART):
+    (path,) = (folder / "source" / part).glob("*.ipynb")
     path.write_bytes(bytes(edit(Notebook(json.loads(path.read_bytes())))))

@@ -15,7 +15,7 @@ _cell_numbers = itertools.count()
 
 
 def part_named(name):
-    return importlib.import_module(f"autograder.checks.{name}").part
+    return importlib.import_module(f"autograder.lessons.{name}.exercises").part
 
 
 def define(*cells):

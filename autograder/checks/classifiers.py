@@ -1,16 +1,18 @@
-"""What the checks of every learn/predict class share."""
+"""What the checks of learn/predict classes, and of their features, share."""
 
 import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from ..corpus import Corpus, load_corpus
-from ..mistakes import Case, WrongVersion, common
+from . import common
 from .check import Check
 from .comparing import Difference, as_array, difference
 from .explaining import show
+from .mistakes import Case, WrongVersion
 from .trials import Flaw, try_imitation
 
 MARGIN = 0.01  # between the two best log scores: far more than float32 can lose on small inputs
@@ -30,22 +32,31 @@ def learn_then_predict(Classifier: Any, X: Any, y: np.ndarray, X_new: Any) -> An
 class_check = functools.partial(Check, scenario=learn_then_predict, rows="X_new", tidy=False)
 
 
-def use_the_interface(Classifier: Any, X: Any, y: np.ndarray, X_new: Any) -> Any:
-    model = Classifier()
-    returned = model.learn(X, y)
+def use_the_interface(Classifier: Any, X: Any, y: np.ndarray, *others: Any, **settings: Any) -> Any:
+    """`others` are any further arguments of `learn`, and last the documents to predict."""
+    *extra, X_new = others
+    model = Classifier(**settings)
+    returned = model.learn(X, y, *extra)
     if returned is not model:
         raise Flaw(common.LEARN_NOT_SELF, f"Your `learn` returns {show(returned)}.")
     predictions = model.predict(X_new)
     classes, positions = np.unique(y, return_inverse=True)
-    Classifier().learn(X * 3, np.roll(classes, 1)[positions])
+    Classifier(**settings).learn(X * 3, np.roll(classes, 1)[positions], *extra)
     first = as_array(predictions)
     if first is not None and (
         difference(first, model.predict(X_new))
-        or difference(first, Classifier().learn(X, y).predict(X_new))
+        or difference(first, Classifier(**settings).learn(X, y, *extra).predict(X_new))
     ):
         message = "Your predictions changed when a second classifier learned other labels."
         raise Flaw(common.SHARED_STATE, message)
     return predictions
+
+
+def staying_sparse(answer: Any, X: Any, *others: Any) -> Any:
+    result = answer(X, *others)
+    if issparse(X) and not issparse(result) and getattr(as_array(result), "shape", ()) == X.shape:
+        raise Flaw(common.MAKES_DENSE, "Your result is not a sparse matrix.")
+    return result
 
 
 class Reference:

@@ -2,26 +2,25 @@
 
 import itertools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ..mistakes import Case, Mistake, WrongVersion, common
+from . import common
 from .comparing import as_array, difference
 from .explaining import error_in_words, in_words, place, show
+from .mistakes import Case, Mistake, WrongVersion
+from .specification import Trial
 from .trials import Outcome
 from .verdicts import WRONG, Verdict
 
-if TYPE_CHECKING:
-    from .check import Trial
-
 Attempt = Callable[[Case], Outcome]
-Evidence = list[tuple["Trial", Outcome]]
+Evidence = list[tuple[Trial, Outcome]]
 TALL = 3000
 
 
-def is_untidy(trial: "Trial", outcome: Outcome, attempt: Attempt) -> bool:
+def is_untidy(trial: Trial, outcome: Outcome, attempt: Attempt) -> bool:
     """Note on the outcome if a right value came from changing an input or making it dense."""
     if not trial.check.tidy:
         return False
@@ -35,7 +34,7 @@ def is_untidy(trial: "Trial", outcome: Outcome, attempt: Attempt) -> bool:
     return outcome.mistake is not None
 
 
-def diagnose(failed: "Trial", outcome: Outcome, trials: list["Trial"], attempt: Attempt) -> Verdict:
+def diagnose(failed: Trial, outcome: Outcome, trials: list[Trial], attempt: Attempt) -> Verdict:
     check = failed.check
     mistake = outcome.mistake or _misshapen(failed, outcome)
     if not mistake and outcome.problem != "limit":
@@ -55,7 +54,7 @@ def diagnose(failed: "Trial", outcome: Outcome, trials: list["Trial"], attempt: 
     return _verdict(failed, outcome, mistake, on_corpus=check.corpus is not None)
 
 
-def _gather(trials: list["Trial"], attempt: Attempt) -> Evidence:
+def _gather(trials: list[Trial], attempt: Attempt) -> Evidence:
     evidence = []
     for trial in trials:
         outcome = attempt(trial.case)
@@ -92,7 +91,7 @@ def _works_on_friendlier_input(failures: Evidence, attempt: Attempt) -> Mistake 
     if _matrices(failures[0][0].case):
         remedies[common.with_dense_matrices] = common.DENSE_ONLY
     for remedy, mistake in remedies.items():
-        friendlier = (trial.with_case(remedy(trial.case)) for trial, _ in failures)
+        friendlier = (Trial(trial.check, remedy(trial.case)) for trial, _ in failures)
         if all(trial.passed_by(attempt(trial.case)) for trial in friendlier):
             return mistake
     return None
@@ -101,7 +100,7 @@ def _works_on_friendlier_input(failures: Evidence, attempt: Attempt) -> Mistake 
 def _rearranged(failures: Evidence) -> Mistake | None:
     """Right values, but every time in another order of the classes, or without their decimals."""
 
-    def seen_in(trial: "Trial", outcome: Outcome) -> Mistake | None:
+    def seen_in(trial: Trial, outcome: Outcome) -> Mistake | None:
         wanted, given = as_array(trial.expected), as_array(outcome.value)
         if outcome.problem or wanted is None or given is None or wanted.dtype.kind not in "fi":
             return None
@@ -118,7 +117,7 @@ def _rearranged(failures: Evidence) -> Mistake | None:
     return found.pop() if len(found) == 1 else None
 
 
-def _misshapen(trial: "Trial", outcome: Outcome) -> Mistake | None:
+def _misshapen(trial: Trial, outcome: Outcome) -> Mistake | None:
     if outcome.problem:
         is_matrix = "matrix." in outcome.message and "'keepdims'" in outcome.message
         return common.MATRIX_FOR_ARRAY if is_matrix else None
@@ -134,7 +133,7 @@ def _misshapen(trial: "Trial", outcome: Outcome) -> Mistake | None:
 
 
 def _verdict(
-    trial: "Trial", outcome: Outcome, mistake: Mistake | None, on_corpus: bool = False
+    trial: Trial, outcome: Outcome, mistake: Mistake | None, on_corpus: bool = False
 ) -> Verdict:
     verdict = Verdict(trial.check.title, WRONG, _message(trial, outcome, on_corpus))
     if mistake:
@@ -148,7 +147,7 @@ def _verdict(
     return verdict
 
 
-def _message(trial: "Trial", outcome: Outcome, on_corpus: bool) -> str:
+def _message(trial: Trial, outcome: Outcome, on_corpus: bool) -> str:
     found = None if outcome.message else trial.difference(outcome.value)
     if found is None:
         return error_in_words(outcome.message) if outcome.problem == "error" else outcome.message
@@ -166,7 +165,7 @@ def _message(trial: "Trial", outcome: Outcome, on_corpus: bool) -> str:
     return in_words(found)
 
 
-def _example(trial: "Trial", outcome: Outcome) -> dict[str, str]:
+def _example(trial: Trial, outcome: Outcome) -> dict[str, str]:
     shown: dict[str, Any] = dict(trial.case)
     found = None if outcome.problem else trial.difference(outcome.value)
     if found and trial.check.rows and found.kind == "value":

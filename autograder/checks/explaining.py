@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..mistakes import Case
 from .comparing import Difference
+from .mistakes import Case
 from .plain import is_plain
 
 Describer = Callable[[Case, Difference], str]

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..mistakes import Case, Mistake, common
+from . import common
+from .mistakes import Case, Mistake
 from .observing import Observation, Rules, observe
 from .plain import copied, is_plain
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from .. import files
 from . import archive, cache, sources
 from .data import Corpus, CorpusError, Posts
+from .own import read_corpus
 
-__all__ = ["Corpus", "CorpusError", "Posts", "load_corpus", "load_posts", "prepare"]
+__all__ = ["Corpus", "CorpusError", "Posts", "load_corpus", "load_posts", "prepare", "read_corpus"]
 
 REMOVABLE = ("headers", "footers", "quotes")
 

@@ -10,10 +10,14 @@ from scipy.sparse import csr_matrix
 class CorpusError(Exception):
     """The corpus cannot be had. The message says why and what to do."""
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of our stack frames."""
+        return [str(self)]
+
 
 @dataclass(frozen=True, repr=False)
 class Corpus:
-    name: str  # "newsgroups" or "practice"
+    name: str  # "newsgroups", "practice", or that of a reader's own file
     X_train: csr_matrix
     y_train: np.ndarray
     X_test: csr_matrix
@@ -45,12 +49,13 @@ class Posts:
 
         return replace(self, train=[*map(strip, self.train)], test=[*map(strip, self.test)])
 
-    def vectorised(self) -> Corpus:
+    def vectorised(self, quietly: bool = False) -> Corpus:
         from sklearn.feature_extraction.text import CountVectorizer
 
         vectorizer = CountVectorizer()
-        X_train = vectorizer.fit_transform(_with_progress(self.train, "training")).sorted_indices()
-        X_test = vectorizer.transform(_with_progress(self.test, "test"))
+        train, test = _with_progress(self.train, "training"), _with_progress(self.test, "test")
+        X_train = vectorizer.fit_transform(self.train if quietly else train).sorted_indices()
+        X_test = vectorizer.transform(self.test if quietly else test)
         terms = vectorizer.get_feature_names_out()
         return Corpus(
             self.name, X_train, self.y_train, X_test, self.y_test, terms, self.target_names

@@ -19,9 +19,7 @@ SAMPLE_GROUPS = {"cars": "rec.autos", "medicine": "sci.med", "space": "sci.space
 
 
 class FolderError(CorpusError):
-    def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of our stack frames."""
-        return [str(self)]
+    """The folder does not hold texts as described."""
 
 
 @dataclass(repr=False)

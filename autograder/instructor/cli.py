@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from .. import __version__
 from .errors import CourseError
 
 if TYPE_CHECKING:
@@ -38,6 +39,21 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     return app.command()(guarded)
 
 
+def _say_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"bayes-course {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", callback=_say_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def _course() -> "Course":
     from .course import Course
 
@@ -51,7 +67,7 @@ def demo(
     ),
 ) -> None:
     """Make a scratch course, grade a sample class, and say where to look."""
-    from .demo import run
+    from .commands.demo import run
 
     run(folder)
 
@@ -59,10 +75,18 @@ def demo(
 @command
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Make a ready course folder."""
-    from .new_course import create
+    from .authoring.new_course import create
 
     first = create(folder).assignments()[0]
     typer.echo(f"The course is in {folder}. Next, in that folder: bayes-course handout {first}")
+
+
+@command
+def update() -> None:
+    """Add the package's new parts, and renew those that are unedited and not yet handed out."""
+    from .authoring.update import update
+
+    typer.echo("\n".join(update(_course())))
 
 
 @command
@@ -88,7 +112,7 @@ def build(
     check: Annotated[bool, Option("--check", help="Write nothing; fail if one is stale.")] = False,
 ) -> None:
     """Regenerate release/, notebooks/ and solutions/ from source/."""
-    from . import editions
+    from .authoring import editions
 
     course, found = _course(), False
     for name in [assignment] if assignment else course.assignments():
@@ -108,9 +132,9 @@ def handout(
     ] = False,
 ) -> None:
     """Make a zip with all that a student needs, and nothing more."""
-    from .handout import write
+    from .authoring.handout import write
 
-    typer.echo(f"Hand out {write(_course(), assignment, with_corpus)}")
+    typer.echo("\n".join(write(_course(), assignment, with_corpus)))
 
 
 @command
@@ -130,9 +154,10 @@ def grade(
     force: Annotated[bool, Option("--force", help="Regrade unchanged work too.")] = False,
 ) -> None:
     """Take in and grade an assignment, and write feedback, grades.csv and the report."""
-    from . import batch, terminal
+    from .commands import grade as grading
+    from .reports import terminal
 
-    terminal.summarise(batch.grade(_course(), assignment, download, jobs, force))
+    terminal.summarise(grading.grade(_course(), assignment, download, jobs, force))
 
 
 @command
@@ -151,7 +176,7 @@ def export(
     ] = False,
 ) -> None:
     """Fill in the sheet that the LMS gave, and zip the feedback to send back."""
-    from .lms import export as exporting
+    from .commands import export as exporting
 
     if (canvas is None) == (moodle is None):
         raise CourseError("Give one sheet: --canvas CSV or --moodle CSV.")

@@ -13,14 +13,25 @@ from jupyter_core.paths import jupyter_config_path
 from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import ComputeChecksums
 from traitlets.config import Config, PyFileConfigLoader
 
 from .. import files
+from ..corpus import sources
 from .errors import CourseError
+from .finishing import finish
+from .grading.grader import Grader
+from .isolation.sandbox import Sandbox
 from .limits import Limits
 from .master import Master
 
 CONFIG = "nbgrader_config.py"
+
+
+class Finish(ComputeChecksums):
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        finish(nb)
+        return super().preprocess(nb, resources)
 
 
 class Course:
@@ -50,6 +61,10 @@ class Course:
 
     def results(self, assignment: str) -> Path:
         return self.root / "results" / assignment
+
+    def handed_out(self, assignment: str) -> Path:
+        """The folder with a copy of each release that went into a handout."""
+        return self.root / ".course" / "handed-out" / assignment
 
     def record_path(self, assignment: str, student: str) -> Path:
         return self.results(assignment) / "records" / f"{student}.json"
@@ -87,8 +102,8 @@ class Course:
         config.merge(Config({"Exporter": {"default_preprocessors": []}}))
         exporter = NotebookExporter(config=config, optimistic_validation=True)
         for preprocessor in self.config.GenerateAssignment.preprocessors:
-            if not str(preprocessor).endswith("RegisterCells"):  # building needs no gradebook
-                exporter.register_preprocessor(preprocessor)
+            is_ours = str(preprocessor).endswith("RegisterCells")  # building needs no gradebook
+            exporter.register_preprocessor(Finish if is_ours else preprocessor)
         source = self.read_source(assignment)
         try:
             return exporter.from_notebook_node(source)[0]
@@ -97,8 +112,8 @@ class Course:
 
     @functools.cache  # noqa: B019 (a course lives as long as its command)
     def master(self, assignment: str) -> Master:
-        name = self.master_path(assignment).stem
-        return Master.of(assignment, name, self.read_source(assignment), self.release(assignment))
+        path, source = self.master_path(assignment), self.read_source(assignment)
+        return Master.of(path, source, self.release(assignment), self.folders.ignore)
 
     def other_masters(self, assignment: str) -> list[Master]:
         """A part that is still being written must not stop the grading of this one."""
@@ -107,6 +122,11 @@ class Course:
             with contextlib.suppress(CourseError):
                 masters += [self.master(other)] if other != assignment else []
         return masters
+
+    def grader(self, assignment: str, may_practise: bool = False) -> Grader:
+        master, corpus = self.master(assignment), sources.choose(fall_back=may_practise)
+        sandbox = Sandbox.best(self.root, corpus, self.limits)
+        return Grader(master, sandbox, self.seed(), self.other_masters(assignment))
 
     def gradebook(self) -> Gradebook:
         return Gradebook(self.folders.db_url, self.folders.course_id)

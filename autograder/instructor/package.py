@@ -1,5 +1,6 @@
 """Where the installed package keeps its two halves and its copy of the course."""
 
+import re
 from pathlib import Path
 
 INSTRUCTOR = Path(__file__).resolve().parent
@@ -14,3 +15,17 @@ def all_files() -> list[Path]:
 
 def student_files() -> list[Path]:
     return [path for path in all_files() if INSTRUCTOR not in path.parents]
+
+
+def files_used_by(code: str) -> list[Path]:
+    """The student half, without the lessons that this code does not import."""
+    imports = " ".join(re.findall(r"(?:from|import) +autograder(?:[^\n(]*\([^)]*|.*)", code))
+    lessons = [folder for folder in (PACKAGE / "lessons").iterdir() if folder.is_dir()]
+    unused = {folder for folder in lessons if folder.name not in re.findall(r"\w+", imports)}
+    return [path for path in student_files() if path.parent not in unused]
+
+
+def student_requirements() -> str:
+    """The first two blocks of requirements.txt."""
+    blocks = (TEMPLATE / "requirements.txt").read_text(encoding="utf-8").split("\n\n")
+    return "\n\n".join(blocks[:2]) + "\n"

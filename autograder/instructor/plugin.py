@@ -12,24 +12,35 @@ from nbconvert.exporters import Exporter, NotebookExporter
 from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from .. import files
 from ..corpus import CorpusError
-from . import batch, feedback, gradebook, marking_view
-from .course import Course
+from .course import Course, Finish
 from .errors import CourseError
-from .grader import Grader
+from .grading.grader import Grader
+from .grading.records import Record
+from .intake.work import Work
 from .isolation.sandbox import WARNING
-from .records import Record, Work
-from .standings import standing
+from .marks import gradebook
+from .marks.results import student_result
+from .reports import feedback, marking_view
 
 
-class RegisterCells(NbGraderPreprocessor):
+class RegisterCells(Finish):
+    """The last step of `generate_assignment`, which has by now copied files to release/."""
+
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         converter = self.parent.parent  # type: ignore[attr-defined]
+        course = Course(self.config, converter.coursedir)
+        master = course.master(resources["nbgrader"]["assignment"])
+        folder = course.folder("release", master.assignment)
+        for name in master.materials.kept_back:
+            (folder / name).unlink(missing_ok=True)
+        for name, content in master.materials.contents().items():
+            files.write(folder / name, content)
         if not converter.no_database:
-            course = Course(self.config, converter.coursedir)
             with course.gradebook() as book:
-                gradebook.register(book, course.master(resources["nbgrader"]["assignment"]))
-        return nb, resources
+                gradebook.register(book, master)
+        return super().preprocess(nb, resources)
 
 
 class SubmissionReader(NotebookExporter):
@@ -44,7 +55,7 @@ class SubmissionReader(NotebookExporter):
             for assignment in filter(
                 lambda a: fnmatchcase(a, wanted.assignment_id), course.assignments()
             ):
-                self.graders[assignment] = grader = batch.grader_for(course, assignment)
+                self.graders[assignment] = grader = course.grader(assignment)
                 with course.gradebook() as book:
                     gradebook.register(book, grader.master)
                 if grader.sandbox.unavailable:
@@ -68,7 +79,7 @@ class SubmissionReader(NotebookExporter):
 class RebuildAgainstMaster(NbGraderPreprocessor):
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         course, grader, student = _context(self, resources)
-        work = grader.take_in(course.folder("submitted", grader.master.assignment, student))
+        work = grader.read(course.folder("submitted", grader.master.assignment, student))
         for note in work.doubts + work.repairs:
             self.log.warning("%s: %s", student, note)
         return nbformat.from_dict(marking_view.notebook(grader.master, Record(work))), resources
@@ -104,7 +115,7 @@ class FeedbackPage(Exporter):
             )
         with self.course.gradebook() as book:
             page = feedback.page(
-                master, record, standing(self.course, book, master, student, record)
+                master, record, student_result(self.course, book, master, student, record)
             )
         return page, resources | {"output_extension": ".html"}
 

@@ -7,14 +7,14 @@ from dataclasses import asdict
 
 import nbformat
 import pytest
-from courses import PART, grades, read_csv, run
+from courses import PART, graded, grades, read_csv, run
 from helpers import ROOT
 from nbclient import NotebookClient
 
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.grading.records import Record
 from autograder.instructor.lms.receipts import Receipt
-from autograder.instructor.records import Record
 
 PARTS = ["01_multinomial", "02_bernoulli", "03_evaluation", "04_complement", "05_semi_supervised"]
 NAMES = [part[3:] for part in PARTS]
@@ -123,7 +123,7 @@ def test_the_export_is_the_same_before_any_regrade(course):
 @pytest.mark.parametrize("part", PARTS)
 def test_a_regrade_moves_no_grade(course, part):
     before = table(course, part)
-    run(course, "bayes-course", "grade", part, "--force", "--jobs", 1)
+    graded(course, part=part, force=True)
     assert_same(course, part, before)
     page = course / "feedback" / "marked-101" / PART / "multinomial.html"
     assert "Say why zeros remain." in page.read_text(encoding="utf-8")

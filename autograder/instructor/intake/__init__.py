@@ -6,14 +6,12 @@ from pathlib import Path
 
 from ..limits import MB, Limits
 from ..master import Master
-from ..records import Work
 from .matching import likeness, rebuild
 from .reading import Notebook, Unreadable, read_folder
+from .work import Work
 
-__all__ = ["other_part_in", "take_in"]
 
-
-def take_in(folder: Path, master: Master, others: Sequence[Master], limits: Limits) -> Work:
+def read_submission(folder: Path, master: Master, others: Sequence[Master], limits: Limits) -> Work:
     """Only reads. `others` are the course's other parts, so that a mix-up can be named."""
     try:
         notebooks, problems, ignored = read_folder(folder, limits)

@@ -2,10 +2,10 @@
 
 import re
 
-from ...checks.part import WRITTEN_STUB
-from ..master import ANSWER, PROSE, SETUP, TEST, WRITTEN, Cell, Master, defined_names, squeezed
-from ..records import OwnCell, Work
+from ...checks.outline import ANSWER, PROSE, SETUP, TEST, WRITTEN, WRITTEN_STUB, Cell
+from ..master import Master, defined_names, defines, squeezed, wordings
 from .reading import HandedCell, Notebook
+from .work import OwnCell, Work
 
 UNFINISHED = re.compile(r"^\s*raise NotImplementedError", re.MULTILINE)
 
@@ -15,7 +15,7 @@ def likeness(notebook: Notebook, master: Master) -> int:
     named = {name for cell in notebook.cells for name in (cell.name, cell.id)}
     defined = {name for cell in notebook.cells for name in defined_names(cell.source)}
     answers = master.having(ANSWER, WRITTEN)
-    return sum(cell.name in named or bool(cell.defines & defined) for cell in answers)
+    return sum(cell.name in named or bool(defines(cell) & defined) for cell in answers)
 
 
 def rebuild(notebook: Notebook, master: Master) -> Work:
@@ -48,7 +48,7 @@ def _original(cell: HandedCell, master: Master) -> Cell | None:
     clues = (
         lambda known: cell.name and cell.name == known.name,
         lambda known: cell.id == known.id,
-        lambda known: known.role != WRITTEN and text in known.wordings,
+        lambda known: known.role != WRITTEN and text in wordings(known),
         lambda known: known.role == PROSE and cell.kind != "code" and _same_start(cell, known),
     )
     return next((known for clue in clues for known in master.cells if clue(known)), None)
@@ -63,7 +63,7 @@ def _is_given(cell: HandedCell, original: Cell | None) -> bool:
     text = squeezed(cell.source)
     if text in ("", squeezed(WRITTEN_STUB)):
         return True
-    return original is not None and text in original.wordings
+    return original is not None and text in wordings(original)
 
 
 def _question_at(original: Cell, current: Cell | None, master: Master) -> Cell | None:
@@ -83,7 +83,7 @@ def _own_cell(
         added = [line for line in cell.source.splitlines() if line not in original.released]
         return OwnCell("markdown", "\n".join(added), [question.name] if question and added else [])
     defined = defined_names(cell.source)
-    if answers := [known.name for known in master.having(ANSWER) if known.defines & defined]:
+    if answers := [known.name for known in master.having(ANSWER) if defines(known) & defined]:
         return OwnCell(cell.kind, cell.source, answers)
     if original and role == ANSWER:
         return OwnCell(cell.kind, cell.source, [original.name])
@@ -108,7 +108,7 @@ def _settle_retyped(work: Work, retyped: list[OwnCell]) -> None:
 def _settle_versions(work: Work, answer: Cell) -> None:
     """The last version counts, as in Jupyter, but an unfinished one never replaces another."""
     versions = [
-        cell for cell in work.cells if answer.defines & defined_names(cell.source) and cell.answers
+        cell for cell in work.cells if defines(answer) & defined_names(cell.source) and cell.answers
     ]
     finished = [cell for cell in versions if not UNFINISHED.search(cell.source)]
     if finished:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import entries
-from ..entries import Entry
 from ..limits import MB, Limits
+from . import entries
+from .entries import Entry
 
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 
+from ... import files
 from ...checks.observing import Observation, Rules, too_slow
 from ..limits import MB
 from .inside import wire
@@ -23,10 +24,13 @@ TEXT_FIELDS = ("problem", "message", "error_type", "line", "printed")
 
 
 class Process:
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, materials: dict[str, bytes]) -> None:
         self.sandbox = sandbox
         self.folder = tempfile.TemporaryDirectory(prefix="bayes-", ignore_cleanup_errors=True)
         self.scratch = Path(self.folder.name).resolve()
+        for name, content in materials.items():
+            files.write(self.scratch / name, content)
+        self.given_bytes = self._bytes_in_scratch()
         self.child = subprocess.Popen(
             sandbox.command(self.scratch),
             cwd=self.scratch,
@@ -109,10 +113,12 @@ class Process:
             return f"Your code started more than {limits.processes:g} processes."
         if sum(member.memory_info().rss for member in family) > limits.memory_mb * MB:
             return f"Your code took more than {limits.memory_mb:g} MB of memory."
-        written = sum(max(path.lstat().st_size, 4096) for path in self.scratch.rglob("*"))
-        if written > limits.scratch_mb * MB:
+        if self._bytes_in_scratch() - self.given_bytes > limits.scratch_mb * MB:
             return f"Your code wrote more than {limits.scratch_mb:g} MB of files."
         return ""
+
+    def _bytes_in_scratch(self) -> int:
+        return sum(max(path.lstat().st_size, 4096) for path in self.scratch.rglob("*"))
 
     def _kill(self) -> None:
         """Under bubblewrap all die with the first. Elsewhere, orphans are known by their home."""

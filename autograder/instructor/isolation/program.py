@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from ..master import ANSWER, DEMO, SETUP, Master
-from ..records import Work
+from ...checks.outline import ANSWER, DEMO, SETUP
+from ..intake.work import Work
+from ..master import Master, given
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def program(master: Master, work: Work) -> list[Step]:
     written = [cell for cell in work.cells if cell.kind == "code"]
     own = [Step(parsed(cell.source), cell.answers) for cell in written if not cell.edits]
     stubs = [
-        Step(parsed(c.given)) if work.answer(c.name) else Step(parsed(c.released), [c.name])
+        Step(parsed(given(c))) if work.answer(c.name) else Step(parsed(c.released), [c.name])
         for c in master.having(ANSWER)
     ]
     optional = []

@@ -9,11 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ... import files
-from .. import entries
 from ..course import Course
-from ..entries import Entry
 from ..errors import CourseError
-from ..intake import other_part_in
+from ..intake import entries, other_part_in
+from ..intake.entries import Entry
 from ..intake.reading import NBGRADER_FILES
 from ..limits import MB
 from ..master import Master
@@ -30,7 +29,7 @@ class Delivery:
     files: list[tuple[str, Entry]] = field(default_factory=list)  # with their names to be
 
 
-def take_in(course: Course, master: Master, download: Path) -> None:
+def import_download(course: Course, master: Master, download: Path) -> None:
     submitted = (course.root / course.folders.submitted_directory).resolve()
     if download.resolve() == submitted:
         return

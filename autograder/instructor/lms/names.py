@@ -3,29 +3,15 @@
 import re
 import unicodedata
 
+from . import canvas, moodle
 from .receipts import Receipt
-
-CANVAS = re.compile(
-    r"(?P<prefix>(?:(?P<late>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)"
-    r"|(?:(?P<name>.*?)_)??(?P<also_late>LATE_)?(?P<id>\d+))"
-    r"_(?:\d+_|(?=(?:text|link)\.html$)))(?P<file>.+)",
-    re.DOTALL,
-)
-MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
 
 
 def owner(parts: list[str]) -> tuple[Receipt, list[str]]:
     """Whose the file is, and its path among that student's files."""
     first, *rest = parts
-    if match := MOODLE.fullmatch(first):
-        prefix = f"{match['name']}_{match['id']}_assignsubmission_file_"
-        receipt = Receipt("moodle", match["id"], match["name"], return_as=prefix + "feedback.html")
-        return receipt, [*filter(None, [match["file"]]), *rest] or [first]
-    if not rest and (match := CANVAS.fullmatch(first)):
-        lms_id = match["id"] or f"anon_{match['anonymous']}"
-        is_late = bool(match["late"] or match["also_late"])
-        name, return_as = match["name"] or "", match["prefix"] + "feedback.html"
-        return Receipt("canvas", lms_id, name, is_late, return_as), [match["file"]]
+    if found := moodle.owner(first, rest) or canvas.owner(first, rest):
+        return found
     if rest:
         return Receipt(name=first), rest
     return Receipt(name=re.sub(r"(?i)\.ipynb.*|\.[^.]*$", "", first)), parts

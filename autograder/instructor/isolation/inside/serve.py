@@ -14,8 +14,8 @@ import sys
 import types
 from typing import Any
 
-from autograder.checks import reporting
 from autograder.checks.observing import Observation, Rules, observe
+from autograder.checks.session import SESSION, Session
 from autograder.checks.trials import observe_method
 
 from . import wire
@@ -95,7 +95,8 @@ def main() -> None:
     server = Server()
     sys.modules["__main__"] = server.notebook
     vars(builtins).update(get_ipython=server.shell, display=lambda *args, **kwargs: None)
-    reporting.listener = reporting.Listener(judging=False)
+    globals()[SESSION] = Session(judging=False)  # every call of a check here comes through us
+    sys.path.append(os.getcwd())
     with contextlib.suppress(EOFError):
         while True:
             action, rules, *args = wire.receive(requests, server.objects.__getitem__)

@@ -1,0 +1,95 @@
+"""The list in a notebook's last cell. It follows the notebook, as it was last saved."""
+
+import contextlib
+import io
+from typing import Any
+
+from .outline import WRITTEN_STUB, Cell, ExerciseCells, outline
+from .session import SESSION, Session
+from .specification import ExerciseChecks
+from .verdicts import MARKS, NOT_ATTEMPTED, RIGHT, WRONG, Verdict, box, inline
+
+Namespace = dict[str, Any]
+NOT_RUN = Verdict("", NOT_ATTEMPTED, "its cell has not run")
+
+
+def show_progress(
+    saved: list[Cell],
+    known: dict[str, ExerciseChecks | None],
+    namespace: Namespace,
+    session: Session,
+) -> None:
+    """`known`, the lesson's own exercises, stand in if the notebook is lost or has no roles."""
+    lines = [_line(exercise, namespace, saved) for exercise in outline(saved)[1]]
+    lines = lines or [_known_line(*pair, namespace, saved) for pair in known.items()]
+    lines += _unsaved_code(namespace, saved)
+    left = [line.status for line in lines if line.status != RIGHT]
+    headline = f"{len(left)} of {len(lines)} still to do." if left else "Nothing left to do."
+    texts = [f"{MARKS[line.status]} {line.title}: {line.message}" for line in lines]
+    status = WRONG if WRONG in left else NOT_ATTEMPTED if left else RIGHT
+    html = box("<br>".join([f"<b>{headline}</b>", *map(inline, texts)]), status)
+    session.show("\n".join([headline, *texts]), html)
+
+
+def _line(exercise: ExerciseCells, namespace: Namespace, saved: list[Cell]) -> Verdict:
+    if tests := [test for test in exercise.tests if test.source.strip()]:
+        return _summary(exercise.title, [_run(test, namespace, saved) for test in tests])
+    return _unchecked(exercise.title, exercise.answer)
+
+
+def _known_line(
+    name: str, exercise: ExerciseChecks | None, namespace: Namespace, saved: list[Cell]
+) -> Verdict:
+    if exercise is None:
+        return _unchecked(f"Question `{name}`", next((c for c in saved if c.id == name), None))
+    answer = namespace.get(exercise.answer)
+    verdicts = [check.judge(answer) if answer else NOT_RUN for check in exercise.checks]
+    return _summary(f"`{exercise.answer}`", verdicts)
+
+
+def _run(test: Cell, namespace: Namespace, saved: list[Cell]) -> Verdict:
+    quiet, shell = Session(cells=saved), namespace.get("get_ipython")
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            source = shell().transform_cell(test.source) if shell else test.source
+            exec(source, namespace | {SESSION: quiet})
+    except NotImplementedError:
+        return Verdict("", NOT_ATTEMPTED, "")
+    except Exception as error:
+        is_unknown = isinstance(error, NameError) and str(error.name) in test.source
+        return NOT_RUN if is_unknown else Verdict("", WRONG, "")
+    return next((v for v in quiet.verdicts.values() if v.status != RIGHT), Verdict("", RIGHT, ""))
+
+
+def _summary(title: str, verdicts: list[Verdict]) -> Verdict:
+    if wrong := [verdict for verdict in verdicts if verdict.status == WRONG]:
+        fails = f"fails {len(wrong)} of {len(verdicts)} checks" if verdicts[1:] else "fails"
+        names = ", ".join(dict.fromkeys(v.mistake for v in wrong if v.mistake))
+        return Verdict(title, WRONG, f"{fails} ({names})" if names else fails)
+    if all(verdict.status == RIGHT for verdict in verdicts):
+        return Verdict(title, RIGHT, "passes")
+    return Verdict(
+        title, NOT_ATTEMPTED, NOT_RUN.message if NOT_RUN in verdicts else "not attempted"
+    )
+
+
+def _unchecked(title: str, answer: Cell | None) -> Verdict:
+    if answer is None:
+        return Verdict(title, NOT_ATTEMPTED, "not found in the saved notebook; check it by eye")
+    if answer.source.strip() in ("", WRITTEN_STUB) or "raise NotImplementedError" in answer.source:
+        return Verdict(title, NOT_ATTEMPTED, "unanswered when the notebook was last saved")
+    return Verdict(title, RIGHT, "answered")
+
+
+def _unsaved_code(namespace: Namespace, saved: list[Cell]) -> list[Verdict]:
+    """An answer may pass here thanks to a deleted or unsaved cell, which grading never sees."""
+    if not saved or "get_ipython" not in namespace:
+        return []
+    ran = {source.strip() for source in namespace["get_ipython"]().history_manager.input_hist_raw}
+    if ran <= {"", *(cell.source.strip() for cell in saved)}:
+        return []
+    advice = (
+        "this kernel has run code that is not in the saved notebook, and grading will not have it. "
+        "Save, then choose Kernel → Restart Kernel and Run All Cells"
+    )
+    return [Verdict("A fresh run", NOT_ATTEMPTED, advice)]

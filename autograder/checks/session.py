@@ -1,0 +1,93 @@
+"""What a check is handed: a seed, the notebook's cells, and a listener for its verdict."""
+
+import contextlib
+import json
+import os
+import sys
+import traceback
+from collections.abc import Container, Sequence
+from pathlib import Path
+from typing import Any
+
+from .outline import Cell
+from .verdicts import RIGHT, Verdict
+
+PUBLIC_SEED = 1
+SESSION = "__bayes_course_session__"  # its name in the namespace where test cells run
+
+
+class CheckFailed(AssertionError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of our stack frames."""
+        return str(self).splitlines()
+
+
+class Session:
+    """Keeps the latest verdict of each check, and shows nothing."""
+
+    def __init__(
+        self, seed: int = PUBLIC_SEED, cells: Sequence[Cell] = (), judging: bool = True
+    ) -> None:
+        self.seed, self._cells, self.judging = seed, list(cells), judging
+        self.verdicts: dict[Any, Verdict] = {}
+        self.points: dict[Any, float] = {}
+        self.in_asserts = 0.0
+
+    def cells(self, answers: Container[str], file: str = "") -> list[Cell]:
+        """The cells of the notebook that holds these answers, and is likely called `file`."""
+        return self._cells
+
+    def hear(self, check: Any, verdict: Verdict, replaces_last: bool) -> None:
+        self.verdicts[check] = verdict
+
+    def show(self, text: str, html: str, in_place_of: Any = None) -> Any:
+        return None
+
+
+class NotebookSession(Session):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: dict[Any, Any] = {}
+
+    def cells(self, answers: Container[str], file: str = "") -> list[Cell]:
+        """A kernel cannot see its notebook, except as it was last saved."""
+        in_vs_code = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", "")
+        running = Path(os.environ.get("JPY_SESSION_NAME", in_vs_code))
+        named = [running, Path(running.name), Path(file)]
+        for path in [*named, *sorted(Path().glob("*.ipynb"))]:
+            with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+                cells = [Cell.of(cell) for cell in json.loads(path.read_bytes())["cells"]]
+                if path in named or any(cell.name in answers for cell in cells):
+                    return cells
+        return []
+
+    def hear(self, check: Any, verdict: Verdict, replaces_last: bool) -> None:
+        super().hear(check, verdict, replaces_last)
+        if verdict.status != RIGHT and os.environ.get("NBGRADER_EXECUTION"):
+            raise CheckFailed(verdict.text())  # `nbgrader validate` knows failure only as an error
+        last = self.shown.get(check) if replaces_last else None
+        self.shown[check] = self.show(verdict.text(), verdict.html(self.score()), last)
+
+    def show(self, text: str, html: str, in_place_of: Any = None) -> Any:
+        from IPython.display import display
+
+        bundle = {"text/plain": text, "text/html": html}
+        if in_place_of:
+            return in_place_of.update(bundle, raw=True) or in_place_of
+        return display(bundle, raw=True, display_id=True)
+
+    def score(self) -> str:
+        if not self.points:
+            return ""
+        passed = [check for check, verdict in self.verdicts.items() if verdict.status == RIGHT]
+        earned = sum(self.points.get(check, 0) for check in passed)
+        rest = f" Plain asserts give {self.in_asserts:g} more." if self.in_asserts else ""
+        return f"Score so far: {earned:g} of {sum(self.points.values()):g} points.{rest}"
+
+
+def session_of_caller() -> Session:
+    """The session of the namespace that the call comes from. A notebook gets one on first use."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if SESSION in frame.f_globals:
+            return frame.f_globals[SESSION]
+    return vars(sys.modules["__main__"]).setdefault(SESSION, NotebookSession())

@@ -1,0 +1,108 @@
+"""What a check tries: its inputs, an oracle to compare with, and the mistakes to look for."""
+
+import functools
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .comparing import ABSOLUTE, Difference, difference
+from .explaining import Describer
+from .mistakes import Case, Mistake, WrongVersion
+from .plain import copied
+from .trials import Outcome, Scenario, call, try_imitation
+
+VISIBLE_DRAWS, PROBE_DRAWS, SEARCH_DRAWS = 4, 12, 200
+Draw = Callable[[np.random.Generator], Case]
+
+
+@dataclass(eq=False)
+class ExerciseChecks:
+    name: str  # the grade_id of its answer cell
+    answer: str  # the function or class that the student writes
+    wrong_versions: Sequence[WrongVersion]
+    forbidden: tuple[str, ...]
+    checks: list[Any] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Trial:
+    """An input, with what the oracle and the wrong versions make of it."""
+
+    check: "Specification"
+    case: Case
+    imitated: dict[WrongVersion, Outcome] = field(default_factory=dict)
+
+    @functools.cached_property
+    def expected(self) -> Any:
+        return self.check.scenario(self.check.oracle, *copied(self.case).values())
+
+    def imitation(self, wrong: WrongVersion) -> Outcome:
+        if wrong not in self.imitated:
+            self.imitated[wrong] = try_imitation(self.check.scenario, wrong.answer, self.case)
+        return self.imitated[wrong]
+
+    def difference(self, value: Any) -> Difference | None:
+        return difference(self.expected, value, self.check.tolerance)
+
+    def passed_by(self, outcome: Outcome) -> bool:
+        return not outcome.problem and not self.difference(outcome.value)
+
+
+@dataclass(eq=False)
+class Specification:
+    exercise: ExerciseChecks
+    title: str
+    oracle: Callable[..., Any]  # a right answer: scikit-learn, or a slow loop
+    examples: Sequence[Case] = ()  # tried first, so make them the easiest to work by hand
+    draw: Draw | None = None  # makes a random small input
+    scenario: Scenario = call
+    describe: Describer | None = None  # words a wrong value better than "entry [0, 2] is ..."
+    rows: str = ""  # the input with a row per result, of which only the failing row is shown
+    tolerance: float = ABSOLUTE
+    catches: Sequence[Mistake] | None = None  # must show on its inputs; by default, all do
+    probe: Draw | None = None  # small inputs that tell mistakes apart; by default, `draw`
+    corpus: Callable[[], Case] | None = None  # the full corpus; `draw` then samples from it
+    tidy: bool = True  # whether changing an input, or making it dense, fails this check
+    reveal: bool = True  # False if showing the expected value would give the answer away
+    _trials: dict[tuple, list[Trial]] = field(default_factory=dict, init=False, repr=False)
+
+    @functools.cached_property
+    def visible_trials(self) -> list[Trial]:
+        if self.corpus:
+            return [Trial(self, self.corpus())]
+        return self._drawn([Trial(self, case) for case in self.examples], 0, VISIBLE_DRAWS)
+
+    def fresh_trials(self, seed: int, count: int) -> list[Trial]:
+        if (seed, count) not in self._trials:
+            self._trials[seed, count] = self._drawn([], seed + 1, count)
+        return self._trials[seed, count]
+
+    @functools.cached_property
+    def probes(self) -> list[Trial]:
+        draw, rng = self.probe or self.draw, np.random.default_rng(0)
+        return [Trial(self, draw(rng)) for _ in range(PROBE_DRAWS)] if draw else []
+
+    def _drawn(self, trials: list[Trial], seed: int, count: int) -> list[Trial]:
+        """Add `count` random inputs, and then as many as it takes for each mistake to show."""
+        if self.draw is None:
+            return trials or self.visible_trials
+        rng = np.random.default_rng([seed, zlib.crc32(self.title.encode())])
+        trials = trials + [Trial(self, self.draw(rng)) for _ in range(count)]
+        unseen = [
+            wrong
+            for wrong in ([] if self.corpus else self.exercise.wrong_versions)
+            if self.catches is None or wrong.mistake in self.catches
+            if all(trial.passed_by(trial.imitation(wrong)) for trial in trials)
+        ]
+        for _ in range(SEARCH_DRAWS):
+            if not unseen:
+                break
+            trial = Trial(self, self.draw(rng))
+            left = [wrong for wrong in unseen if trial.passed_by(trial.imitation(wrong))]
+            if left != unseen:
+                trials.append(trial)
+            unseen = left
+        return trials

@@ -1,0 +1,65 @@
+"""A zip for students on laptops: the notebook, their half of the package, and instructions."""
+
+import zipfile
+
+from ... import files
+from ...corpus import archive, prepare, sources
+from ..course import Course
+from ..errors import CourseError
+from ..package import PACKAGE, TEMPLATE, student_files, student_requirements
+from ..stored import digest
+
+INSTRUCTIONS = """\
+{title}
+
+You need Python 3.11 or newer. Unzip all of this folder, and open a terminal in it.
+
+macOS and Linux:
+    python3 -m venv .venv
+    .venv/bin/python -m pip install -r requirements.txt
+    .venv/bin/jupyter lab {notebook}
+
+Windows:
+    py -m venv .venv
+    .venv\\Scripts\\python -m pip install -r requirements.txt
+    .venv\\Scripts\\jupyter lab {notebook}
+
+Keep the notebook in this folder: autograder, beside it, holds the checks and hints.
+When you are done, save, and choose Kernel > Restart Kernel and Run All Cells. The last cell
+lists what is left. Hand in {notebook} alone.
+"""
+
+
+def write(course: Course, assignment: str, with_corpus: bool) -> list[str]:
+    """Write the zip, if the master's own solution passes. Returns what to tell the instructor."""
+    master, release = course.master(assignment), course.release(assignment)
+    notebook, own = f"{master.notebook}.ipynb", master.materials.contents()
+    contents: dict[str, str | bytes] = {
+        notebook: release,
+        "README.txt": INSTRUCTIONS.format(title=master.title, notebook=notebook),
+        "requirements.txt": student_requirements().encode() + own.pop("requirements.txt", b""),
+        "LICENSE.md": (TEMPLATE / "LICENSE.md").read_bytes(),
+    }
+    if clash := [name for name in own if name.split("/")[0] in (*contents, PACKAGE.name)]:
+        raise CourseError(f"A handout has a {clash[0]} of its own. Rename the one in source/.")
+    contents |= own
+    listed = [*contents, f"{PACKAGE.name}/", *[archive.NAME] * with_corpus]
+    course.grader(assignment, may_practise=True).prove()
+    for file in student_files():
+        contents[file.relative_to(PACKAGE.parent).as_posix()] = file.read_bytes()
+    if with_corpus and (source := sources.real().archive):
+        prepare()  # refuses a damaged archive
+        contents[archive.NAME] = source.read_bytes()
+    path = course.root / "handouts" / f"{assignment}.zip"
+    with (
+        files.replacing(path) as scratch,
+        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as handout,
+    ):
+        for name, content in contents.items():
+            handout.writestr(f"{assignment}/{name}", content)
+    files.write(course.handed_out(assignment) / f"{digest(release)[:12]}.ipynb", release)
+    return [
+        f"The solution earns all its points. The handout holds: {', '.join(listed)}",
+        *(f"Kept back: {name} ({why})" for name, why in master.materials.kept_back.items()),
+        f"Hand out {path}",
+    ]

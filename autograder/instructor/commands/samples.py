@@ -1,0 +1,43 @@
+"""Synthetic submissions for the demo and the benchmarks: a solution, with slips made in it."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from ...checks.outline import ANSWER, WRITTEN
+from ..course import Course
+from ..errors import CourseError
+from ..master import without_markers
+
+ASSIGNMENT = "01_multinomial"
+TOTAL = "smoothed.sum(axis=1, keepdims=True)"
+SCORING = "log_scores(X, self.log_prior, self.log_likelihood)"
+SLIPS = {
+    "no-prior": (" + log_prior\n", "\n"),
+    "adds-classes": (TOTAL, "(counts.sum(axis=1, keepdims=True) + alpha * len(counts))"),
+    "no-smoothing": ("counts + alpha", "counts"),
+    "ignores-repeats": ("members @ X", "members @ (X > 0).astype(int)"),
+    "underflows": (SCORING, f"np.exp({SCORING})"),
+    "returns-index": ("self.classes[scores.argmax(axis=1)]", "scores.argmax(axis=1)"),
+    "makes-dense": ("X @ log_likelihood.T", "X.toarray() @ log_likelihood.T"),
+    "syntax-error": ("def posteriors(scores):", "def posteriors(scores)"),
+}
+
+
+def solved(
+    course: Course, assignment: str, slips: Iterable[tuple[str, str]] = (), written: bool = True
+) -> dict[str, Any]:
+    """The release, filled in with the master's answers and then edited by each (old, new)."""
+    notebook = json.loads(course.release(assignment))
+    roles = (ANSWER, WRITTEN) if written else (ANSWER,)
+    answers = {
+        cell.id: without_markers(cell.source).split("\n\n**Rubric")[0] + "\n"
+        for cell in course.master(assignment).having(*roles)
+    }
+    for old, new in slips:
+        if not any(old in source for source in answers.values()):
+            raise CourseError(f"The solution no longer holds {old!r}, which a sample changes.")
+        answers = {name: source.replace(old, new) for name, source in answers.items()}
+    for cell in notebook["cells"]:
+        cell["source"] = answers.get(cell["id"], cell["source"])
+    return notebook

@@ -1,0 +1,48 @@
+"""What every edition gets after nbgrader's own steps: its stated points, and no stray picture."""
+
+import itertools
+import re
+from typing import Any
+from urllib.parse import unquote
+
+from ..checks.outline import PROSE, STATED_POINTS, TEST, Cell
+
+
+def finish(notebook: Any) -> None:
+    cells = [Cell.of(cell) for cell in notebook.cells]
+    for i, raw in enumerate(notebook.cells):
+        if cells[i].role == PROSE:
+            below = itertools.takewhile(lambda cell: not cell.headings, cells[i + 1 :])
+            raw.source = _with_points(cells[i], list(below), cells)
+        drop_unused_pictures(raw)
+
+
+def drop_unused_pictures(cell: Any) -> None:
+    """nbgrader clears a model answer's text, but not the pictures that were pasted into it."""
+    pictures = cell.pop("attachments", {})
+    if used := {n: p for n, p in pictures.items() if f"attachment:{n}" in unquote(cell.source)}:
+        cell["attachments"] = used
+
+
+def _with_points(prose: Cell, below: list[Cell], everything: list[Cell]) -> str:
+    text, graded = prose.source, [cell.points for cell in below if cell.points is not None]
+    if graded and prose.headings and prose.headings[-1][0] == 3:
+        *_, heading = re.finditer(rf"(?m)^(### .*?)({STATED_POINTS})? *$", text)
+        text = f"{text[: heading.end(1)]} ({_points(sum(graded))}){text[heading.end() :]}"
+    total = sum(cell.points or 0 for cell in everything)
+    code = sum(cell.points or 0 for cell in everything if cell.role == TEST)
+    *first, last = graded or [0]
+    listed = ", ".join(f"{points:g}" for points in first)
+    values = {
+        "total_points": f"{total:g}",
+        "code_points": f"{code:g}",
+        "written_points": f"{total - code:g}",
+        "check_points": f"{listed} and {last:g} points"
+        if len(set(graded)) > 1
+        else _points(last) + " each" * bool(first),
+    }
+    return re.sub(r"\{\{ *(\w+) *\}\}", lambda found: values.get(found[1], found[0]), text)
+
+
+def _points(points: float) -> str:
+    return "1 point" if points == 1 else f"{points:g} points"

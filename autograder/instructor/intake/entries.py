@@ -1,0 +1,88 @@
+"""The files of a folder or a zip, alike, without reading them yet."""
+
+import lzma
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from ..limits import MB, Limits
+
+READ_ERRORS = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+UTF8_FLAG = 0x800
+LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # with / between folders
+    size: int
+    read: Callable[[], bytes]
+    is_link: bool = False
+
+    @property
+    def parts(self) -> list[str]:
+        return [part for part in self.name.split("/") if part not in ("", ".")]
+
+    @property
+    def is_litter(self) -> bool:
+        """Left by an operating system, an editor or us, not written by a student."""
+        return any(part in LITTER or part.startswith(".") and part != ".." for part in self.parts)
+
+
+def of_folder(folder: Path) -> list[Entry]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        for path in (Path(parent, name) for name in folders + names):
+            if path.is_symlink() or path.is_file():
+                name = _readable(os.fsencode(path.relative_to(folder).as_posix()))
+                found.append(Entry(name, path.lstat().st_size, path.read_bytes, path.is_symlink()))
+    return sorted(found, key=lambda entry: entry.name)
+
+
+@contextmanager
+def of_zip(file: Path | BinaryIO) -> Iterator[list[Entry]]:
+    with zipfile.ZipFile(file) as archive:
+
+        def read(member: zipfile.ZipInfo) -> bytes:
+            with archive.open(member) as content:
+                return content.read(member.file_size + 1)  # a lying header cannot fill the memory
+
+        yield [
+            Entry(_member_name(member), member.file_size, partial(read, member))
+            for member in archive.infolist()
+            if not member.filename.endswith(("/", "\\"))
+        ]
+
+
+def excess(entries: list[Entry], limits: Limits) -> str:
+    """Which limit one student's files are past, if any."""
+    if len(entries) > limits.student_files:
+        return f"More than {limits.student_files:g} files were handed in (student_files)."
+    if sum(entry.size for entry in entries) > limits.student_mb * MB:
+        return f"More than {limits.student_mb:g} MB were handed in (student_mb)."
+    return ""
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Many zip writers store UTF-8 names without saying so, and Python then assumes cp437."""
+    name = member.orig_filename.replace("\\", "/")
+    return _readable(name.encode("utf-8" if member.flag_bits & UTF8_FLAG else "cp437"))
+
+
+def _readable(name: bytes) -> str:
+    return unicodedata.normalize("NFC", name.decode(errors="backslashreplace"))

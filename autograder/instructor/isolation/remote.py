@@ -1,0 +1,162 @@
+"""A student's notebook as the grader sees it: names, bound to stand-ins that forward calls."""
+
+import builtins
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ...checks.check import OUR_PACKAGE
+from ...checks.observing import Observation, Rules
+from ...checks.outline import ANSWER
+from ...checks.trials import Remote
+from ..intake.work import Work
+from ..master import Master, defines
+from .process import Process
+from .program import Step, program
+from .sandbox import Sandbox
+
+
+class CannotFinish(Exception):
+    """Grading must stop, so that any score would not be a real one."""
+
+
+class RemoteNotebook:
+    def __init__(self, sandbox: Sandbox, master: Master, work: Work) -> None:
+        self.sandbox, self.master, self.steps = sandbox, master, program(master, work)
+        self.process: Process | None = None
+        self.stand_ins: dict[int, StandIn] = {}
+        self.fatal: set[tuple[int, int]] = set()  # statements not to run a second time
+        self.failures: dict[str, Observation] = {}  # the first in each answer's cells
+        self.changed_arguments = False
+        self.deadline = time.monotonic() + sandbox.limits.total_seconds
+
+    def look_up(self, name: str) -> Observation:
+        while self.process is None or self.process.closed.is_set():
+            self._start()
+        return self.ask(self.process, "look_up", Rules(traced=False), name)
+
+    def ask(self, process: Process, action: str, rules: Rules, *args: Any) -> Observation:
+        limits = self.sandbox.limits
+        if time.monotonic() > self.deadline:
+            raise CannotFinish(
+                f"The code ran for over {limits.total_seconds:g} s in all (total_seconds)."
+            )
+        seconds = limits.corpus_seconds if rules.on_corpus else limits.seconds
+        rules = replace(rules, seconds=seconds, output_mb=limits.output_mb)
+
+        def stand_in(number: int) -> StandIn:
+            return self.stand_ins.setdefault(number, StandIn(self, process, number))
+
+        return process.ask(action, rules, args, _number_of, stand_in)
+
+    def close(self) -> None:
+        if self.process:
+            self.process.close()
+
+    def _start(self) -> None:
+        """Run statement by statement, so that an `input()` does not take the next `def` with it."""
+        self.process = process = Process(self.sandbox, self.master.materials.contents())
+        self.stand_ins = {}
+        for number, step in enumerate(self.steps):
+            if step.code.syntax_error:
+                self._note(
+                    step, Observation(None, "error", step.code.syntax_error, line=step.code.line)
+                )
+            for statement in range(step.code.statements):
+                if (number, statement) in self.fatal:
+                    continue
+                rules = Rules(on_corpus=step.is_setup, traced=False)
+                seen = self.ask(
+                    process, "run", rules, f"<cell {number}>", step.code.source, statement
+                )
+                if seen.problem and step.is_setup:
+                    raise CannotFinish(f"The lesson's set-up cell failed. {seen.message}")
+                if seen.problem:
+                    self._note(step, seen)
+                if process.closed.is_set():
+                    self.fatal.add((number, statement))
+                    return
+        names = [name for cell in self.master.having(ANSWER) for name in defines(cell)]
+        self.ask(process, "restore", Rules(), names)
+
+    def _note(self, step: Step, failure: Observation) -> None:
+        for answer in step.answers:
+            self.failures.setdefault(answer, failure)
+
+
+class StandIn(Remote):
+    """Checks observe it. A plain `assert` may call it, index it and read its attributes."""
+
+    def __init__(self, notebook: RemoteNotebook, process: Process, number: int) -> None:
+        self._notebook, self._process, self._number = notebook, process, number
+
+    def _observe(self, method: str, args: tuple, kwargs: dict, rules: Rules) -> Observation:
+        return self._notebook.ask(self._process, "call", rules, self, method, args, kwargs)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        large = any(sparse.issparse(x) and x.shape[0] > 1000 for x in (*args, *kwargs.values()))
+        seen = self._observe("", args, kwargs, Rules(OUR_PACKAGE, on_corpus=large))
+        given: dict[Any, Any] = dict(enumerate(args)) | kwargs
+        for key, altered in seen.changed.items():
+            self._notebook.changed_arguments = True
+            _overwrite(given[key], altered)
+        return _value(seen)
+
+    def _operate(self, operation: str, *args: Any) -> Any:
+        return _value(
+            self._notebook.ask(self._process, "operate", Rules(OUR_PACKAGE), operation, args)
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name != "__name__":
+            raise AttributeError(name)
+        return self._operate("getattr", self, name)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._operate("getitem", self, key)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._operate("list", self))
+
+    def __len__(self) -> int:
+        return self._operate("len", self)
+
+    def __bool__(self) -> bool:
+        return self._operate("bool", self)
+
+    def __instancecheck__(self, instance: Any) -> bool:
+        return self._operate("isinstance", instance, self)
+
+
+def _number_of(value: Any) -> int:
+    if not isinstance(value, StandIn):
+        raise TypeError(f"A test can give an answer only plain data, not {type(value).__name__}.")
+    return value._number
+
+
+def _value(seen: Observation) -> Any:
+    """Raise as the answer did, so that a test can expect a ValueError."""
+    if not seen.problem:
+        return seen.value
+    kind = getattr(builtins, seen.error_type, None)
+    is_simple = (
+        isinstance(kind, type) and issubclass(kind, Exception) and "Unicode" not in kind.__name__
+    )
+    error = (kind if kind and is_simple else RuntimeError)(seen.message)
+    error.observation = seen  # type: ignore[union-attr]
+    raise error
+
+
+def _overwrite(original: Any, altered: Any) -> None:
+    """Repeat here what the answer did to its argument there, as one kernel would show it."""
+    if sparse.issparse(original):
+        vars(original).update(vars(altered))
+    elif isinstance(original, np.ndarray | list):
+        original[:] = altered
+    elif isinstance(original, dict):
+        original.clear()
+        original.update(altered)

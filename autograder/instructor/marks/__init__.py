@@ -1,0 +1,1 @@
+"""nbgrader's gradebook: automatic scores, markers' input and late penalties."""

@@ -1,0 +1,122 @@
+"""The results of a whole class: grades.csv and report.html."""
+
+import csv
+import io
+import os
+import statistics
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from ... import files
+from ...checks.outline import ExerciseCells
+from ...checks.verdicts import NOT_ATTEMPTED, Verdict, inline
+from ..course import Course
+from ..isolation.sandbox import WARNING
+from ..lms import downloads
+from ..marks.results import FLAGGED, StudentResult
+from ..master import Master
+from . import feedback, markup
+from .markup import number
+
+BINS = 10
+LOW_SHARE = 0.4
+
+
+@dataclass
+class ClassReport:
+    course: Course
+    master: Master
+    results: list[StudentResult]
+    regraded: int = 0
+
+    @property
+    def folder(self) -> Path:
+        return self.course.results(self.master.assignment)
+
+    @property
+    def scored(self) -> list[StudentResult]:
+        return [result for result in self.results if result.score is not None]
+
+    def write(self) -> None:
+        files.write(self.folder / "grades.csv", self._table())
+        scores = [result.score or 0 for result in self.scored]
+        median = statistics.median(scores) if scores else None
+        report = markup.page("report.html", report=self, median=median, inline=inline)
+        files.write(self.folder / "report.html", report)
+
+    def warnings(self) -> list[str]:
+        found = [WARNING.format(why) for why in {s.unprotected for s in self.results} if why]
+        if any(result.corpus == "practice" for result in self.results):
+            found.append("Graded on the synthetic practice corpus, not on 20 Newsgroups.")
+        return found
+
+    def left_out(self) -> list[str]:
+        return downloads.left_out(self.course, self.master.assignment)
+
+    def spread(self) -> list[tuple[str, int]]:
+        """Students by tenths of the full score; the last takes in full marks and extra credit."""
+        width = self.master.max_score / BINS or 1
+        counts = Counter(min(int((s.score or 0) / width + 1e-9), BINS - 1) for s in self.scored)
+        return [(f"{number(i * width)}–{number((i + 1) * width)}", counts[i]) for i in range(BINS)]
+
+    def pass_rates(self) -> list[tuple[ExerciseCells, int, int]]:
+        """For each exercise, how many have full points, of how many whose points are known."""
+        rates = []
+        for exercise in self.master.exercises:
+            known = [points for s in self.scored if (points := s.earned(exercise)) is not None]
+            rates.append((exercise, sum(points >= exercise.points for points in known), len(known)))
+        return rates
+
+    def common_mistakes(self) -> list[tuple[Verdict, int]]:
+        examples = {name: v for result in self.results for name, v in result.mistakes.items()}
+        counts = Counter(name for result in self.results for name in result.mistakes)
+        return [(examples[name], count) for name, count in counts.most_common()]
+
+    def attention(self) -> list[tuple[StudentResult, list[str]]]:
+        ordered = sorted(self.results, key=lambda result: result.status != FLAGGED)
+        return [(result, why) for result in ordered if (why := self._concerns(result))]
+
+    def waiting_for(self, cell: str) -> list[StudentResult]:
+        return [result for result in self.results if cell in result.to_mark]
+
+    def link(self, result: StudentResult) -> str:
+        page = feedback.path(self.course, self.master, result.student)
+        return quote(Path(os.path.relpath(page, self.folder)).as_posix())
+
+    def _concerns(self, result: StudentResult) -> list[str]:
+        if result.score is None:
+            folder = self.course.folder("submitted", self.master.assignment, result.student)
+            place = os.path.relpath(folder, self.course.root)
+            return [f"Not graded. {result.cause} Mend what is in {place}, and grade again."]
+        pending = sum(c.points or 0 for c in self.master.graded if c.name in result.to_mark)
+        concerns = list(result.doubts)
+        if result.status == NOT_ATTEMPTED:
+            concerns.append("Handed in the notebook untouched.")
+        elif result.score < LOW_SHARE * (self.master.max_score - pending):
+            concerns.append(f"Has under {LOW_SHARE:.0%} of the points marked so far.")
+        if "borrowed" in result.mistakes:
+            concerns.append("Handed an exercise's work to a library.")
+        return concerns
+
+    def _table(self) -> str:
+        cells = [cell.name for cell in self.master.graded]
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow(
+            ["student_id", "status", "score", "max_score", "mistakes", *cells]
+            + ["name", "late", "late_penalty", "notes", "corpus", "sandbox"]
+        )
+        for s in self.results:
+            row = [s.student, s.status, number(s.score), number(self.master.max_score)]
+            row += ["; ".join(sorted(s.mistakes)), *(number(s.scores[name]) for name in cells)]
+            row += [s.receipt.name, "late" if s.is_late else "", number(s.penalty or None)]
+            row += [" ".join([s.cause, *s.doubts, *s.repairs]).strip(), s.corpus]
+            row += [WARNING.format(s.unprotected) if s.unprotected else "bubblewrap"]
+            writer.writerow(map(_never_a_formula, row))
+        return text.getvalue()
+
+
+def _never_a_formula(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,80 @@
+"""The notebook in autograded/ that Formgrader shows: made afresh, without student HTML."""
+
+import html
+from dataclasses import asdict
+from typing import Any
+
+from ...checks.outline import TEST, WRITTEN, Cell
+from ..grading.records import Record
+from ..master import Master, without_markers
+from . import markup
+
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+
+# Formgrader's own script stops short if MathJax cannot be fetched. Our formulas do not need it.
+PREAMBLE = (
+    "<script>window.MathJax ||= {Hub: {Startup: {signal: {Interest: f => f('End')}}}}</script>"
+    "<style>.rendered_html :is(td, th) {padding-right: 1em} blockquote {font-size: 1em}</style>"
+)
+
+
+def notebook(master: Master, record: Record) -> dict[str, Any]:
+    work = record.work
+    notes = [f"Not graded: {record.flag}"] if record.flag else []
+    listed = "".join(f"<li>{html.escape(note)}</li>" for note in notes + work.doubts + work.repairs)
+    cells = [_html(f"{PREAMBLE}<h1>{html.escape(master.title)}</h1><ul>{listed}</ul>")]
+    for exercise in master.exercises:
+        answer, source = exercise.answer, work.answer(exercise.answer.name)
+        cells.append(_html(markup.text(f"### {exercise.title}\n\n{exercise.task}")))
+        if answer.role == WRITTEN:
+            cells.append(_marked(_html(markup.text(source or "*No answer.*")), answer))
+            model = markup.text(without_markers(answer.source))
+            cells.append(_html(f"<blockquote><p><b>Model answer</b></p>{model}</blockquote>"))
+        else:
+            cells.append(_marked(_code(source or answer.released), answer))
+        for test in exercise.tests:
+            cells.append(_marked(_code(test.released), test))
+            if verdict := record.verdicts.get(test.name):
+                data = {"text/html": verdict.html(), "text/plain": verdict.text()}
+                cells[-1]["outputs"] = [
+                    {"output_type": "display_data", "data": data, "metadata": {}}
+                ]
+    if work.others():
+        cells.append(_html("<h3>Other cells that the student wrote</h3>"))
+    for cell in work.others():
+        cells.append(_code(cell.source) if cell.kind == "code" else _html(markup.text(cell.source)))
+    return {
+        "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
+        "metadata": {
+            "kernelspec": KERNEL,
+            "language_info": {"name": "python"},
+            "bayes_course": asdict(work),
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+
+
+def _html(inert: str) -> dict[str, Any]:
+    """One line of HTML, with nothing in it that Formgrader's Markdown would read anew."""
+    line = str(inert).translate({ord(special): f"&#{ord(special)};" for special in "\n\r$\\`"})
+    return {"cell_type": "markdown", "metadata": {}, "source": f"<div>{line}</div>"}
+
+
+def _code(source: str) -> dict[str, Any]:
+    return {
+        "cell_type": "code",
+        "metadata": {},
+        "source": source,
+        "outputs": [],
+        "execution_count": None,
+    }
+
+
+def _marked(cell: dict[str, Any], known: Cell) -> dict[str, Any]:
+    is_answer = known.role != TEST
+    marks = {"grade_id": known.name, "solution": is_answer, "locked": not is_answer, "task": False}
+    points = {} if known.points is None else {"points": known.points}
+    return cell | {
+        "metadata": {"nbgrader": {**marks, **points, "grade": bool(points), "schema_version": 3}}
+    }

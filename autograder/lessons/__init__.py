@@ -1,0 +1,1 @@
+"""One folder for each part: its exercises and hints, reference answers, mistakes and plots."""

@@ -1,0 +1,364 @@
+"""Part 2's checks and hints."""
+
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ...checks import Case, Check, Difference, Mistake, Part, Rng, fraction, inputs, show
+from ...checks.classifiers import Reference, class_check, use_the_interface, with_enough_rows
+from ..by_hand import ByHand
+from . import mistakes as known
+from .reference import (
+    coins,
+    count_documents,
+    every_term,
+    reference_information,
+    reference_selection,
+    worked_by_hand,
+)
+
+part = Part("bernoulli.ipynb", known.catalogue)
+hint, passed, progress = part.hint, part.passed, part.progress
+
+WIDE = 1200  # a product of this many factors near 1/2 underflows
+
+by_hand = part.exercise(
+    "bernoulli_by_hand",
+    hints=[
+        "Make a table with a row for each class and a column for each term. In each cell, count "
+        "documents, not tokens.",
+        "The likelihood has one factor for each term of the vocabulary, however long the new "
+        "document is. Two of the terms are present in it, and two are not.",
+        "The posterior needs the likelihood of garage too, and both priors.",
+    ],
+)
+hand_values_are_right = ByHand(by_hand, "By hand", worked_by_hand)
+
+presence_counts = part.exercise(
+    "presence_counts",
+    hints=[
+        "There are two jobs: forgetting how often a term occurs in a document, and adding up the "
+        "documents of a class. Their order matters.",
+        "Comparing a sparse matrix with a number gives a new sparse matrix of booleans. Choose a "
+        "comparison that is false for all the zeros.",
+        "Take one class at a time. The table at the start of this section shows how to select "
+        "rows, and how to get their column sums as a flat array.",
+    ],
+)
+documents_are_counted = Check(
+    presence_counts,
+    "Presence counts",
+    oracle=count_documents,
+    examples=[
+        {"X": csr_matrix([[0, 2, 0, 1], [3, 0, 1, 0], [2, 1, 0, 0]]), "y": np.array([1, 0, 0])}
+    ],
+    draw=lambda rng: dict(zip(("X", "y"), inputs.labelled_counts(rng, most=3), strict=True)),
+    describe=lambda case, found: (
+        f"For term {found.at[1]} in class `{show(np.unique(case['y'])[found.at[0]])}` you count "
+        f"{show(found.actual)}, not {show(found.expected)}."
+    ),
+)
+
+
+def _draw_table(rng: Rng) -> Case:
+    sizes = 2 * np.array(inputs.skewed_sizes(rng, int(rng.integers(3, 5)))) + 1
+    counts = rng.integers(0, sizes[:, None] + 1, (len(sizes), int(rng.integers(5, 7))))
+    return {"counts": counts.astype(rng.choice(["int64", "float64"])), "sizes": sizes}
+
+
+def _describe_probability(case: Case, found: Difference) -> str:
+    return (
+        f"Term {found.at[1]} is in {show(case['counts'][found.at])} of the "
+        f"{case['sizes'][found.at[0]]} documents of class {found.at[0]}. You give it "
+        f"{fraction(found.actual)}, not {fraction(found.expected)}."
+    )
+
+
+TABLE = {"counts": np.array([[2, 0, 3, 1], [0, 1, 1, 0], [4, 2, 0, 1]]), "sizes": np.r_[3, 1, 5]}
+presence_probabilities = part.exercise(
+    "presence_probabilities",
+    hints=[
+        "Try one cell on paper: a term in 2 of 3 documents. How many documents are there with "
+        "it, and how many without it, after smoothing?",
+        "`sizes` has shape (K,), and NumPy would line it up with the columns of `counts`. "
+        "It has to become a column, of shape (K, 1).",
+    ],
+)
+coins_are_smoothed = Check(
+    presence_probabilities,
+    "Smoothed coins",
+    oracle=coins,
+    examples=[TABLE, TABLE | {"alpha": 0.5}],
+    draw=lambda rng: _draw_table(rng) | {"alpha": rng.choice([0.1, 0.5, 3.0]).item()},
+    describe=_describe_probability,
+)
+
+
+def _draw_scoring(rng: Rng, n_terms: int = 5, n_documents: int = 4) -> Case:
+    sizes = np.array(inputs.skewed_sizes(rng, 3))
+    return {
+        "X": csr_matrix(inputs.counts(rng, n_documents, n_terms, most=3)),
+        "log_prior": np.log(sizes / sizes.sum()),
+        "p": rng.integers(1, 10, (3, n_terms)) / 10,
+    }
+
+
+def _scoring_example(documents: list[list[int]]) -> Case:
+    return {
+        "X": csr_matrix(documents),
+        "log_prior": np.log([0.75, 0.25]),
+        "p": np.array([[0.8, 0.1, 0.4, 0.2], [0.3, 0.6, 0.5, 0.1]]),
+    }
+
+
+def _describe_score(case: Case, found: Difference) -> str:
+    row, k = found.at
+    text = (
+        f"For document {row} and class {k} you give {show(found.actual)}, "
+        f"not {show(found.expected)}"
+    )
+    if case["X"].shape[1] == WIDE:
+        return f"{text}. This vocabulary has {WIDE:,} terms."
+    factors = np.where(case["X"][row].toarray()[0], case["p"][k], 1 - case["p"][k])
+    product = " × ".join(f"{x:.3g}" for x in (np.exp(case["log_prior"][k]), *factors))
+    return f"{text} = log({product})."
+
+
+scores = part.exercise(
+    "bernoulli_scores",
+    hints=[
+        "Begin with the score of the empty document: one number for each class. Check it against "
+        "the toy example before you go on.",
+        "When a term turns up, one summand leaves the score and another enters. The net change "
+        "depends on the class and the term, but not on the document: it is a (K, V) table.",
+        "Each document needs the sum of those changes over its own terms. Multiplying by zeros "
+        "and ones and adding up is what a matrix product does, and it skips the zeros.",
+    ],
+)
+scores_include_absent_terms = Check(
+    scores,
+    "Scores",
+    oracle=every_term,
+    examples=[
+        _scoring_example([[1, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 0]]),
+        _scoring_example([[3, 0, 1, 0]]),
+    ],
+    draw=lambda rng: _draw_scoring(rng, WIDE, 2) if rng.random() < 0.15 else _draw_scoring(rng),
+    describe=_describe_score,
+    probe=_draw_scoring,
+)
+
+classifier = part.exercise(
+    "bernoulli_classifier",
+    answer="NaiveBayesBernoulli",
+    hints=[
+        "List what `bernoulli_scores` needs apart from X. `learn` must work that out and keep it "
+        "on `self`, together with the sorted labels.",
+        "The number of documents in each class is needed twice: for the coins and for the prior.",
+        "The largest score in a row tells you a position among the sorted classes. "
+        "One more step leads from there to a label.",
+    ],
+)
+reference = Reference("BernoulliNB")
+PRIOR_MISTAKES = [known.NO_PRIOR, known.SMOOTHED_PRIOR, known.PRIOR_NOT_LOGGED]
+ABSENCE_MISTAKES = [
+    known.IGNORES_ABSENT,
+    known.PRESENT_AND_ABSENT,
+    known.NO_EMPTY_SCORE,
+    known.ONE_MINUS_LOG,
+]
+SMOOTHING_MISTAKES = [mistake for mistake, _ in known.WRONG_COINS]
+# These leave a classifier that mostly works, so each should cost its own cell and no other.
+COIN_SLIPS = [known.ADDS_TERMS, known.ADDS_CLASSES, known.ADDS_ONE, known.NO_SMOOTHING]
+SLIPS = [known.IGNORES_ABSENT, *COIN_SLIPS]
+
+
+def _fair(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, forgiven: Sequence[Mistake]) -> Case:
+    versions = [next(w for w in classifier.wrong_versions if w.mistake is m) for m in forgiven]
+    return reference.fair_case(csr_matrix(X), y, csr_matrix(X_new), forgiving=versions)
+
+
+def _all_documents(rng: Rng, n_terms: int) -> np.ndarray:
+    """Without repeats, so that code which never binarises loses only the cell about that."""
+    return rng.permutation(list(itertools.product([0, 1], repeat=n_terms)))
+
+
+def _mixed(rng: Rng, y: np.ndarray, n_terms: int) -> np.ndarray:
+    """Each class has seen each term both present and absent, so nothing needs smoothing."""
+    X = np.zeros((len(y), n_terms), dtype=int)
+    for label in np.unique(y):
+        size = np.count_nonzero(y == label)
+        X[y == label] = rng.permuted(
+            np.arange(size)[:, None] < rng.integers(1, size, n_terms), axis=0
+        )
+    return X
+
+
+def _two_classes(rng: Rng, sizes: Sequence[int]) -> np.ndarray:
+    return rng.permutation(np.repeat([0, 1], rng.permutation(sizes)))
+
+
+def _repeated(rng: Rng, X: np.ndarray) -> np.ndarray:
+    return X * rng.choice([1, 1, 2, 5], X.shape)
+
+
+@with_enough_rows
+def _draw_interface(rng: Rng) -> Case:
+    y = inputs.labels(rng, [3, 3, 3])
+    return _fair(_mixed(rng, y, 5), y, _all_documents(rng, 5), SLIPS)
+
+
+@with_enough_rows
+def _draw_priors(rng: Rng) -> Case:
+    """Lopsided classes and many documents, or a smoothed prior would take long to show."""
+    y = _two_classes(rng, [3, 12])
+    return _fair(_mixed(rng, y, 7), y, _all_documents(rng, 7), SLIPS)
+
+
+@with_enough_rows
+def _draw_repeats(rng: Rng) -> Case:
+    y = _two_classes(rng, [4, 4])
+    X, X_new = _mixed(rng, y, 5), np.tile(_all_documents(rng, 5), (2, 1))
+    return _fair(_repeated(rng, X), y, _repeated(rng, X_new), SLIPS)
+
+
+@with_enough_rows
+def _draw_absences(rng: Rng) -> Case:
+    y = _two_classes(rng, [5, 5])
+    return _fair(_mixed(rng, y, 5), y, _all_documents(rng, 5), COIN_SLIPS)
+
+
+def _draw_lopsided(rng: Rng, forgiven: Sequence[Mistake] = (), repeats: bool = False) -> Case:
+    """With four classes and six terms, adding K, V and 2 all differ."""
+    y = rng.permutation(np.repeat([0, 1, 2, 3], rng.permutation([1, 2, 2, 4])))
+    X, X_new = (rng.random((9, 6)) < rng.uniform(0.3, 0.6)).astype(int), _all_documents(rng, 6)
+    if repeats:
+        X, X_new = _repeated(rng, X), _repeated(rng, X_new)
+    return _fair(X, y, X_new, forgiven)
+
+
+def _draw_wide(rng: Rng) -> Case:
+    """Each class has 50 telling terms. All the others are fair coins, which only sink the score."""
+    y, y_new = _two_classes(rng, [4, 4]), _two_classes(rng, [1, 2])
+    X, X_new = np.zeros((8, WIDE), dtype=int), rng.integers(2, size=(3, WIDE))
+    owner = rng.permutation(np.repeat([0, 1], 50))
+    X_new[:, :100] = y_new[:, None] == owner
+    for k in (0, 1):
+        counts = np.append(np.where(owner == k, 3, 1), np.full(WIDE - 100, 2))
+        X[y == k] = rng.permuted(np.arange(4)[:, None] < counts, axis=0)
+    return _fair(X, y, X_new, ())
+
+
+_class_check = partial(
+    class_check, classifier, oracle=reference, describe=reference.describe, probe=_draw_lopsided
+)
+classifier_keeps_the_interface = _class_check(
+    "Classifier: labels and interface",
+    draw=_draw_interface,
+    scenario=use_the_interface,
+    catches=[known.LABELS_AS_INDICES],
+)
+classifier_weighs_the_prior = _class_check(
+    "Classifier: priors", draw=_draw_priors, catches=PRIOR_MISTAKES
+)
+# Only an input with repeats shows that it was binarised in place, so tidiness is judged here.
+classifier_ignores_repeats = _class_check(
+    "Classifier: repeats, with X left as it is",
+    draw=_draw_repeats,
+    catches=[known.NEVER_BINARISES],
+    tidy=True,
+)
+classifier_scores_absent_terms = _class_check(
+    "Classifier: absent terms", draw=_draw_absences, catches=ABSENCE_MISTAKES
+)
+classifier_smooths_its_coins = _class_check(
+    "Classifier: smoothing",
+    draw=with_enough_rows(
+        partial(_draw_lopsided, forgiven=[known.IGNORES_ABSENT, *PRIOR_MISTAKES])
+    ),
+    catches=[*SMOOTHING_MISTAKES, known.IS_MULTINOMIAL, known.ADDS_PROBABILITIES],
+)
+classifier_survives_many_terms = _class_check(
+    "Classifier: a large vocabulary", draw=_draw_wide, catches=[known.UNDERFLOW]
+)
+# In float32, a sum over 130,107 absent terms is less exact than the usual margin allows for.
+classifier_agrees_with_scikit_learn = _class_check(
+    "Classifier: same predictions as BernoulliNB",
+    corpus=partial(reference.full_corpus, margin=0.1),
+    draw=reference.corpus_sample,
+    probe=partial(_draw_lopsided, repeats=True),
+)
+
+
+def _describe_information(case: Case, found: Difference) -> str:
+    return (
+        f"Term {found.at[0]} is in `{show(case['counts'][:, found.at[0]])}` of the classes' "
+        f"`{show(case['sizes'])}` documents. You give it {show(found.actual)} bits, "
+        f"not {show(round(found.expected, 6))}."
+    )
+
+
+term_information = part.exercise(
+    "term_information",
+    forbidden=("sklearn.naive_bayes", "sklearn.metrics.cluster", "sklearn.feature_selection"),
+    hints=[
+        "`counts` says how many documents of each class contain a term. Make a second table, of "
+        "the same shape, for the documents that do not.",
+        "You need an entropy three times. Write a helper that takes a table of counts and gives "
+        "the entropy of each column.",
+        "Deal with the zeros before you add up. `scipy.special.xlogy(a, b)` is a × ln b, and 0 "
+        "wherever a is 0. A column that sums to 0 has weight 0, so any finite entropy will do.",
+    ],
+)
+information_is_in_bits = Check(
+    term_information,
+    "Mutual information",
+    oracle=reference_information,
+    examples=[
+        {"counts": np.array([[1, 1, 1], [1, 3, 5]]), "sizes": np.array([2, 6])},
+        {"counts": np.array([[2, 0, 2, 0], [0, 3, 6, 0]]), "sizes": np.array([2, 6])},
+    ],
+    draw=_draw_table,
+    describe=_describe_information,
+    tolerance=1e-5,
+)
+
+best_terms = part.exercise(
+    "best_terms",
+    forbidden=("sklearn.feature_selection",),
+    hints=[
+        "You need the positions that would put the values in order, not the ordered values. "
+        "NumPy has a function for each.",
+        "NumPy sorts from small to large. Turn round either the values or the result.",
+    ],
+)
+best_terms_come_first = Check(
+    best_terms,
+    "Best terms",
+    oracle=reference_selection,
+    examples=[
+        {"information": np.array([0.2, 0.0, 0.3, 0.1, 0.5]), "k": 3},
+        {"information": np.array([0.1, 0.4, 0.2]), "k": 3},
+    ],
+    draw=lambda rng: {"information": rng.permutation(50)[:9] / 100, "k": int(rng.integers(1, 7))},
+)
+
+part.written(
+    "why_models_disagree",
+    hints=[
+        "Cover the bars of the three absent terms with your hand, and add up the rest.",
+        "Which bar differs most between the panels? Two things make it shrink. For the second, "
+        "look at how many documents of each class contain that term.",
+    ],
+)
+part.written(
+    "why_curves_cross",
+    hints=[
+        "With 20 terms, many posts are empty rows. What is left of each model's score then?",
+        "What does it say about a post that it lacks 'god' or 'team'? And that it lacks most of "
+        "3,000 terms? Section 7 shows which class profits from the second, and why.",
+    ],
+)

@@ -1,0 +1,486 @@
+"""Part 2's mistakes. A wrong formula is written once, then used in its step and in the class."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ...checks import Catalogue, Formula, Mistake
+from ...checks.common import LABELS_AS_INDICES, UNSORTED_CLASSES, classifier
+from ..counting import class_sizes, reference_counts, reference_priors
+from .reference import (
+    coins,
+    count_documents,
+    every_term,
+    heads,
+    log_toss,
+    reference_information,
+    reference_selection,
+    worked_by_hand,
+)
+
+COINS, SMOOTHING, DECISION = "A coin for every term", "Smoothing a coin", "The decision"
+SPARSE, INFORMATION = "Scoring what is not there", "Mutual information"
+
+NEVER_BINARISES = Mistake(
+    "bernoulli-never-binarises",
+    COINS,
+    "A repeated term changes your result, as it would in the multinomial model. Here a term is "
+    "present or absent, in training and in prediction alike: five occurrences weigh the same as "
+    "one.",
+    # Unbinarised counts can make p exceed 1, and code then fails in all sorts of ways.
+    works_if=lambda case: {name: x.sign() if sparse.issparse(x) else x for name, x in case.items()},
+)
+BINARISES_TOTALS = Mistake(
+    "bernoulli-binarises-totals",
+    COINS,
+    "None of your counts is above 1, so you only record whether a class has ever seen a term. "
+    "Either you test for presence after adding up the documents, or you multiply two boolean "
+    "matrices, in which True plus True is True.",
+)
+NEEDS_TWO = Mistake(
+    "bernoulli-needs-two-occurrences",
+    COINS,
+    "You take a term as present only if it occurs more than once. Is one occurrence not enough?",
+)
+NOT_COUNTS = Mistake(
+    "bernoulli-counts-processed",
+    COINS,
+    "You have already smoothed the counts, or divided them by the size of the class. This step "
+    "returns the numbers of documents as they were seen; the next one makes probabilities.",
+)
+IS_MULTINOMIAL = Mistake(
+    "bernoulli-still-multinomial",
+    COINS,
+    "Your class predicts like the multinomial model. Giving that model zeros and ones is not "
+    "enough: it still shares probability out among the terms, and never scores an absent one.",
+)
+
+
+def _denominator(name: str, what: str) -> Mistake:
+    question = "How many outcomes does one term have, and what did each of them gain?"
+    return Mistake(f"bernoulli-{name}", SMOOTHING, f"Your denominator {what}. {question}")
+
+
+ADDS_TERMS = _denominator("adds-terms", "adds V, the number of terms, as if this were a die")
+ADDS_CLASSES = _denominator("adds-classes", "adds K, the number of classes")
+ADDS_ONE = _denominator("adds-one", "adds just one made-up document")
+ADDS_NOTHING = _denominator("adds-nothing", "is not smoothed, so a probability can exceed 1")
+ALL_DOCUMENTS = Mistake(
+    "bernoulli-all-documents",
+    COINS,
+    "You divide by the documents of all classes. The probability is conditional on one class: "
+    "among which documents did you count?",
+)
+ROW_TOTAL = Mistake(
+    "bernoulli-row-total",
+    COINS,
+    "You divide by the sum of the class's counts, as for a die. Each term has a coin of its own, "
+    "so a row need not add up to 1. How often was each coin tossed?",
+)
+NO_SMOOTHING = Mistake(
+    "bernoulli-no-smoothing",
+    SMOOTHING,
+    "Your probabilities are not smoothed. A 0 lets a present term veto the class, and a 1 lets "
+    "an absent term do so. Clipping them is not the lesson's cure.",
+)
+ALPHA_IGNORED = Mistake(
+    "bernoulli-alpha-ignored",
+    SMOOTHING,
+    "Above the line, below it or both, you smooth as if `alpha` were 1.",
+)
+MISSING_PARENTHESES = Mistake(
+    "bernoulli-missing-parentheses",
+    SMOOTHING,
+    "Part of a sum has slipped out of your fraction, because `/` binds more tightly than `+`.",
+)
+LOGGED_EARLY = Mistake(
+    "bernoulli-logged-early",
+    "Build it",
+    "These are the logarithms of the right values. Return plain probabilities here: the next "
+    "step needs both p and 1 − p.",
+)
+IGNORES_ABSENT = Mistake(
+    "bernoulli-ignores-absent",
+    DECISION,
+    "You score only the terms that the document contains. Every coin is tossed for every "
+    "document: what does a term contribute when it is missing?",
+)
+SKIPS_A_TERM = Mistake(
+    "bernoulli-skips-an-absent-term",
+    DECISION,
+    "One of the absent terms is missing from a likelihood. List the whole vocabulary, and count "
+    "your factors: every class needs one for each term, even for a term that it has never seen.",
+)
+PRESENT_AND_ABSENT = Mistake(
+    "bernoulli-present-and-absent",
+    SPARSE,
+    "A term that is present gets both log p and log(1 − p) from you. The score of the empty "
+    "document counts every term as absent: what must be taken back when one turns up?",
+)
+NO_EMPTY_SCORE = Mistake(
+    "bernoulli-no-empty-score",
+    SPARSE,
+    "Your corrections for the present terms are right, but what they should correct is missing. "
+    "An empty document gets only the prior from you: what should it get?",
+)
+ONE_EMPTY_SCORE = Mistake(
+    "bernoulli-one-empty-score",
+    SPARSE,
+    "You add up log(1 − p) over the whole table, so all classes start from the same number. "
+    "Each class has its own score for the empty document: sum along one axis only.",
+)
+ONE_MINUS_LOG = Mistake(
+    "bernoulli-one-minus-log",
+    DECISION,
+    "For an absent term you use 1 − log p. It is the probabilities of present and absent that "
+    "add up to 1, not their logarithms. Which must come first, subtracting or the logarithm?",
+)
+SWAPPED = Mistake(
+    "bernoulli-sides-swapped",
+    DECISION,
+    "You give 1 − p to the present terms and p to the absent ones. Which event is p about?",
+)
+ADDS_PROBABILITIES = Mistake(
+    "bernoulli-adds-probabilities",
+    DECISION,
+    "You add up the plain values of p and 1 − p. Independent tosses multiply, and only after "
+    "taking logarithms does that become a sum.",
+)
+UNDERFLOW = Mistake(
+    "bernoulli-underflow",
+    DECISION,
+    "Your product of probabilities, or your `exp` of a score, rounds to 0.0. There is a factor "
+    "for every term of the vocabulary, however short the document is. Stay with logarithms.",
+)
+LOG_BASE = Mistake(
+    "bernoulli-log-base",
+    "Build it",
+    "Your logarithms are to base 2 or 10, but `log_prior` holds natural ones, so the two are "
+    "weighed on different scales.",
+)
+NO_PRIOR = Mistake(
+    "bernoulli-no-prior",
+    DECISION,
+    "Your score is the likelihood alone. The model of a document has changed, but Bayes' theorem "
+    "has not: a common class still has a head start.",
+)
+PRIOR_NOT_LOGGED = Mistake(
+    "bernoulli-prior-not-logged",
+    DECISION,
+    "You add the prior itself to a sum of logarithms. It must be on the same scale as they are.",
+)
+SMOOTHED_PRIOR = Mistake(
+    "bernoulli-smoothed-prior",
+    DECISION,
+    "The made-up documents have got into your prior. That is defensible, but in this lesson "
+    "they smooth only the coins, and the prior is a share of the real documents.",
+)
+NOT_NORMALISED = Mistake(
+    "bernoulli-not-normalised",
+    DECISION,
+    "Your posterior is only prior × likelihood. What share is that of the sum over both classes?",
+)
+ARGMIN = Mistake(
+    "bernoulli-argmin",
+    DECISION,
+    "You predict the class with the lowest score. Of two negative scores, the one nearer to zero "
+    "stands for the higher probability.",
+)
+NATS = Mistake(
+    "information-not-in-bits",
+    INFORMATION,
+    "Your values are off by a constant factor, from the base of the logarithm. In which base is "
+    "a choice between two equal classes worth exactly 1?",
+)
+EMPTY_CELLS = Mistake(
+    "information-zero-counts",
+    INFORMATION,
+    "Your code goes wrong where a term is in none, or in all, of a class's documents. NumPy "
+    "makes `nan` of 0 × log 0 and of 0 / 0, and one `nan` spoils a whole sum. Such a piece should "
+    "add nothing, while the term's other pieces still count.",
+)
+PRESENT_ONLY = Mistake(
+    "information-present-only",
+    INFORMATION,
+    "You look only at the documents that contain the term. Hearing that it is absent is an "
+    "answer too, and usually the more frequent one.",
+)
+UNWEIGHTED = Mistake(
+    "information-unweighted",
+    INFORMATION,
+    "You give the two answers, present and absent, the same weight. A rare term is hardly ever "
+    "present: how much should the entropy in that case count?",
+)
+WHAT_IS_LEFT = Mistake(
+    "information-entropy-left",
+    INFORMATION,
+    "This is the uncertainty that is left once the answer is known. The information is how much "
+    "of it has gone.",
+)
+NEGATIVE = Mistake(
+    "information-negative",
+    INFORMATION,
+    "Your values have the wrong sign. Logarithms of probabilities are negative, but neither an "
+    "entropy nor the mutual information ever is.",
+)
+EQUAL_CLASSES = Mistake(
+    "information-equal-classes",
+    INFORMATION,
+    "You start from log K bits, which is the entropy only if all classes have the same size.",
+)
+WORST_TERMS = Mistake(
+    "selection-worst-terms",
+    "",
+    "You keep the least informative terms. In which direction does NumPy sort?",
+)
+WRONG_ORDER = Mistake(
+    "selection-wrong-order",
+    "",
+    "These are the right columns, but the best one should come first, then the second best.",
+)
+VALUES = Mistake(
+    "selection-values",
+    "",
+    "You return the largest values themselves. To pick columns of X, you need their positions.",
+)
+
+catalogue = Catalogue()
+
+
+# Counting
+
+
+WRONG_COUNTS: list[tuple[Mistake, Formula]] = [
+    (NEVER_BINARISES, reference_counts),
+    (BINARISES_TOTALS, lambda X, y: np.sign(reference_counts(X, y))),
+    (NEEDS_TWO, lambda X, y: count_documents(X > 1, y)),
+]
+catalogue.add_all(
+    "presence_counts",
+    [
+        *WRONG_COUNTS,
+        (NOT_COUNTS, lambda X, y: count_documents(X, y) + 1),
+        (NOT_COUNTS, lambda X, y: count_documents(X, y) / class_sizes(y)[:, None]),
+        (UNSORTED_CLASSES, lambda X, y: count_documents(X, [list(y).index(c) for c in y])),
+        (LABELS_AS_INDICES, lambda X, y: count_documents(X, y)[sorted(set(y))]),
+    ],
+)
+
+# Smoothing
+
+
+WRONG_COINS: list[tuple[Mistake, Formula]] = [
+    (ADDS_TERMS, lambda n, size, a, V, **_: (n + a) / (size + a * V)),
+    (ADDS_CLASSES, lambda n, size, a, K, **_: (n + a) / (size + a * K)),
+    (ADDS_ONE, lambda n, size, a, **_: (n + a) / (size + a)),
+    (ADDS_NOTHING, lambda n, size, a, **_: (n + a) / size),
+    (NO_SMOOTHING, lambda n, size, **_: n / size),
+    (NO_SMOOTHING, lambda n, size, **_: min(max(n / size, 1e-10), 1 - 1e-10)),
+    (ALL_DOCUMENTS, lambda n, a, sizes, **_: (n + a) / (sum(sizes) + 2 * a)),
+    (ROW_TOTAL, lambda n, a, total, **_: (n + a) / (total + 2 * a)),
+    (ROW_TOTAL, lambda n, a, total, V, **_: (n + a) / (total + a * V)),
+]
+STEP_ONLY_COINS: list[tuple[Mistake, Formula]] = [
+    (ADDS_TERMS, lambda n, size, a, V, **_: (n + a) / (size + V)),
+    (ADDS_CLASSES, lambda n, size, a, K, **_: (n + a) / (size + K)),
+    (ALPHA_IGNORED, lambda n, size, **_: heads(n, size, 1)),
+    (ALPHA_IGNORED, lambda n, size, a, **_: (n + a) / (size + 2)),
+    (ALPHA_IGNORED, lambda n, size, a, **_: (n + 1) / (size + 2 * a)),
+    (MISSING_PARENTHESES, lambda n, size, a, **_: (n + a) / size + 2 * a),
+    (MISSING_PARENTHESES, lambda n, size, a, **_: n + a / (size + 2 * a)),
+    (MISSING_PARENTHESES, lambda n, size, a, **_: n + a / size + 2 * a),
+    (LOGGED_EARLY, lambda **known: np.log(heads(**known))),
+]
+catalogue.add_all(
+    "presence_probabilities",
+    [(mistake, partial(coins, coin=coin)) for mistake, coin in WRONG_COINS + STEP_ONLY_COINS],
+)
+
+# Scoring
+
+
+# What each term adds to each class's score, from a document's counts x and the table p.
+WRONG_TOSSES: list[tuple[Mistake, Formula]] = [
+    (IGNORES_ABSENT, lambda x, p: (x > 0) * np.log(p)),
+    (NEVER_BINARISES, lambda x, p: x * np.log(p) + (1 - x) * np.log(1 - p)),
+    (NEVER_BINARISES, lambda x, p: np.maximum(x, 1) * log_toss(x, p)),
+    (PRESENT_AND_ABSENT, lambda x, p: log_toss(x, p) + (x > 0) * np.log(1 - p)),
+    (NO_EMPTY_SCORE, lambda x, p: log_toss(x, p) - log_toss(0 * x, p)),
+    (ONE_MINUS_LOG, lambda x, p: np.where(x > 0, np.log(p), 1 - np.log(p))),
+    (SWAPPED, lambda x, p: log_toss(x, 1 - p)),
+    (ADDS_PROBABILITIES, lambda x, p: np.exp(log_toss(x, p))),
+]
+STEP_ONLY_TOSSES: list[tuple[Mistake, Formula]] = [
+    (IGNORES_ABSENT, lambda x, p: x * np.log(p)),
+    (ONE_EMPTY_SCORE, lambda x, p: log_toss(x, p) - np.log(1 - p) + np.log(1 - p).sum(axis=0)),
+    (LOG_BASE, lambda x, p: log_toss(x, p) / np.log(2)),
+    (LOG_BASE, lambda x, p: log_toss(x, p) / np.log(10)),
+]
+catalogue.add_all(
+    "bernoulli_scores",
+    [
+        *((m, partial(every_term, toss=toss)) for m, toss in WRONG_TOSSES + STEP_ONLY_TOSSES),
+        (NO_PRIOR, lambda X, log_prior, p: every_term(X, 0, p)),
+        (UNDERFLOW, lambda *args: np.log(np.exp(every_term(*args)))),
+        (UNDERFLOW, lambda *args: np.exp(every_term(*args))),
+    ],
+)
+
+# The class
+
+
+def _scores(
+    X: Any,
+    y: Any,
+    X_new: Any,
+    priors: Formula = reference_priors,
+    counts: Formula = count_documents,
+    coin: Formula = heads,
+    toss: Formula = log_toss,
+) -> np.ndarray:
+    return every_term(X_new, priors(y), coins(counts(X, y), class_sizes(y), coin=coin), toss=toss)
+
+
+def _spoilt_toss(x: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """Code that corrects the empty document's score gets nan where p is not below 1."""
+    return np.where((p > 1) | (p == 1) & (x > 0), np.nan, log_toss(x, p))
+
+
+def _multinomial(X: Any, y: Any, X_new: Any) -> np.ndarray:
+    from sklearn.naive_bayes import MultinomialNB
+
+    return MultinomialNB().fit(X, y).predict_joint_log_proba(X_new)
+
+
+class _Positions(classifier(_scores)):  # type: ignore[misc]
+    def predict(self, X: Any) -> np.ndarray:
+        return _scores(self.X, self.y, X).argmax(axis=1)
+
+
+def _underflowing_to(fallback: Formula) -> type:
+    """A loop in search of the largest product, when all of them are zero."""
+
+    class Underflowing(classifier(_scores)):  # type: ignore[misc]
+        def predict(self, X: Any) -> np.ndarray:
+            alive = np.exp(_scores(self.X, self.y, X)).any(axis=1)
+            return super().predict(X) if alive.all() else np.full(len(alive), fallback(self.y))
+
+    return Underflowing
+
+
+WRONG_PRIORS: list[tuple[Mistake, Formula]] = [
+    (NO_PRIOR, lambda y: 0),
+    (SMOOTHED_PRIOR, lambda y: np.log(class_sizes(y) + 1)),
+    (SMOOTHED_PRIOR, lambda y: np.log(class_sizes(y) + 2)),
+    (PRIOR_NOT_LOGGED, lambda y: class_sizes(y) / len(y)),
+]
+_CAN_REACH_ONE = (ADDS_ONE, ADDS_NOTHING, NO_SMOOTHING)
+_CLASS_SLIPS: list[tuple[Mistake, dict[str, Formula]]] = [
+    *((m, {"priors": wrong}) for m, wrong in WRONG_PRIORS),
+    *((m, {"toss": wrong}) for m, wrong in WRONG_TOSSES),
+    *((m, {"counts": wrong}) for m, wrong in WRONG_COUNTS if m is not NEEDS_TWO),
+    *((m, {"coin": wrong}) for m, wrong in WRONG_COINS),
+    *(
+        (m, {"coin": wrong, "toss": _spoilt_toss})
+        for m, wrong in WRONG_COINS
+        if m in _CAN_REACH_ONE
+    ),
+]
+catalogue.add_all(
+    "bernoulli_classifier",
+    [
+        *((mistake, classifier(partial(_scores, **slip))) for mistake, slip in _CLASS_SLIPS),
+        (IS_MULTINOMIAL, classifier(_multinomial)),
+        (IS_MULTINOMIAL, classifier(lambda X, y, X_new: _multinomial(X > 0, y, X_new > 0))),
+        (ARGMIN, classifier(lambda *data: -_scores(*data))),
+        *((UNDERFLOW, _underflowing_to(f)) for f in (min, max, lambda y: -1, lambda y: None)),
+        (LABELS_AS_INDICES, _Positions),
+    ],
+)
+
+# By hand
+
+
+def _toss_without(nth_absent: int, classes: list[int], x: np.ndarray, p: np.ndarray) -> np.ndarray:
+    logs = log_toss(x, p)
+    logs[:, classes, np.flatnonzero(x == 0)[nth_absent]] = 0
+    return logs
+
+
+_SKIPPING_TOSSES: list[Formula] = [
+    partial(_toss_without, nth, classes) for nth in (0, 1) for classes in ([0], [1], [0, 1])
+]
+# With two classes, adding K is adding 2. And nobody hands in a negative probability.
+_ON_PAPER = (
+    IGNORES_ABSENT,
+    NEVER_BINARISES,
+    ADDS_TERMS,
+    ADDS_ONE,
+    NO_SMOOTHING,
+    ALL_DOCUMENTS,
+    ROW_TOTAL,
+    NO_PRIOR,
+)
+_HAND_SLIPS: list[tuple[Mistake, dict[str, Any]]] = [
+    *((m, slip) for m, slip in _CLASS_SLIPS if m in _ON_PAPER),
+    *((SKIPS_A_TERM, {"toss": wrong}) for wrong in _SKIPPING_TOSSES),
+    (NOT_NORMALISED, {"evidence": lambda joint: 1}),
+]
+catalogue.add_all(
+    "bernoulli_by_hand", [(m, partial(worked_by_hand, **slip)) for m, slip in _HAND_SLIPS]
+)
+
+# Choosing terms
+
+
+def _bits(group: np.ndarray) -> float:
+    return sum(n / sum(group) * math.log2(sum(group) / n) for n in group if n)
+
+
+def _term_by_term(value: Formula, counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """`value(right information, documents with the term, documents without it)`, by class."""
+    pairs = zip(reference_information(counts, sizes), counts.T, strict=True)
+    return np.array([value(right, column, sizes - column) for right, column in pairs])
+
+
+def _present_cells(yes: np.ndarray, no: np.ndarray) -> float:
+    """Half of the formula that sums over the cells of a table."""
+    n, cells = sum(yes + no), zip(yes, yes + no, strict=True)
+    return sum(seen / n * math.log2(seen * n / (sum(yes) * size)) for seen, size in cells if seen)
+
+
+WRONG_INFORMATION: list[tuple[Mistake, Formula]] = [
+    (NATS, lambda right, yes, no: right * math.log(2)),
+    (NATS, lambda right, yes, no: right * math.log10(2)),
+    (PRESENT_ONLY, lambda right, yes, no: right + sum(no) / sum(yes + no) * _bits(no)),
+    (PRESENT_ONLY, lambda right, yes, no: _bits(yes + no) - _bits(yes)),
+    (PRESENT_ONLY, lambda right, yes, no: _present_cells(yes, no)),
+    (UNWEIGHTED, lambda right, yes, no: _bits(yes + no) - (_bits(yes) + _bits(no)) / 2),
+    (UNWEIGHTED, lambda right, yes, no: _bits(yes + no) - _bits(yes) - _bits(no)),
+    (WHAT_IS_LEFT, lambda right, yes, no: _bits(yes + no) - right),
+    (NEGATIVE, lambda right, yes, no: -right),
+    (EQUAL_CLASSES, lambda right, yes, no: right - _bits(yes + no) + math.log2(len(yes))),
+]
+catalogue.add_all(
+    "term_information", [(m, partial(_term_by_term, f)) for m, f in WRONG_INFORMATION]
+)
+catalogue.add(
+    "term_information",
+    EMPTY_CELLS,
+    works_if=lambda case: {"counts": case["counts"] + 1, "sizes": case["sizes"] + 2},
+)(partial(_term_by_term, lambda right, yes, no: right if all(yes * no) else np.nan))
+
+
+catalogue.add_all(
+    "best_terms",
+    [
+        (WORST_TERMS, lambda values, k: reference_selection(-values, k)),
+        (WORST_TERMS, lambda values, k: reference_selection(-values, k)[::-1]),
+        (WRONG_ORDER, lambda values, k: reference_selection(values, k)[::-1]),
+        (WRONG_ORDER, lambda values, k: np.sort(reference_selection(values, k))),
+        (VALUES, lambda values, k: values[reference_selection(values, k)]),
+    ],
+)

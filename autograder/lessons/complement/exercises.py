@@ -1,0 +1,343 @@
+"""Part 4's checks and hints."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ...checks import Case, Check, Difference, Part, Rng, common, fraction, inputs, show
+from ...checks.classifiers import (
+    Reference,
+    class_check,
+    learn_then_predict,
+    staying_sparse,
+    use_the_interface,
+    with_enough_rows,
+)
+from . import mistakes as known
+from .reference import counts_outside, reference_boundary, reference_rows, reference_weights
+
+part = Part("complement.ipynb", known.catalogue)
+hint, passed, progress = part.hint, part.passed, part.progress
+
+TRANSFORMERS = ("sklearn.feature_extraction", "sklearn.preprocessing._data")
+
+
+def _fractional(rng: Rng, X: Any) -> csr_matrix:
+    """Quarters add up exactly, so the order of a sum cannot change what is cut off."""
+    return csr_matrix(X.multiply(rng.choice([0.25, 0.75, 1.25], X.shape)))
+
+
+def _draw_training(rng: Rng) -> Case:
+    X, y = inputs.labelled_counts(rng)
+    return {"X": _fractional(rng, X) if rng.random() < 0.5 else X, "y": y}
+
+
+complement_counts = part.exercise(
+    "complement_counts",
+    hints=[
+        "Work out the row for `space` in the toy corpus on paper. Which documents did you use?",
+        "There are two ways. One picks the documents of each complement directly. The other "
+        "notices that a class and its complement together make up the whole corpus.",
+        "The table above the exercise has the tools. If you fill in an array that you made "
+        "beforehand, make sure that it can hold fractions.",
+    ],
+)
+counts_leave_the_class_out = Check(
+    complement_counts,
+    "Complement counts",
+    oracle=counts_outside,
+    examples=[{"X": csr_matrix([[0, 1, 0, 2], [2, 0, 1, 0], [3, 1, 0, 0]]), "y": np.arange(3)}],
+    draw=_draw_training,
+    describe=lambda case, found: (
+        f"Outside class `{show(np.unique(case['y'])[found.at[0]])}` you count "
+        f"{show(found.actual)} for term {found.at[1]}, not {show(found.expected)}."
+    ),
+)
+
+
+def _describe_weight(case: Case, found: Difference) -> str:
+    row, term = found.at
+    return (
+        f"With complement counts `{show(case['outside'][row])}` you give term {term} the weight "
+        f"{show(found.actual)}, not −log({fraction(np.exp(-found.expected))}) = "
+        f"{show(found.expected)}."
+    )
+
+
+def _draw_outside(rng: Rng) -> Case:
+    outside = inputs.counts(rng, int(rng.integers(3, 5)), int(rng.integers(5, 7)), most=9)
+    return {
+        "outside": outside / 4 if rng.random() < 0.5 else outside,
+        "alpha": rng.choice([0.1, 0.3, 2.0]).item(),
+    }
+
+
+complement_weights = part.exercise(
+    "complement_weights",
+    hints=[
+        "The counts that you get are those of the complements already. Nothing more has to be "
+        "subtracted.",
+        "Try a single row on paper, such as `[2, 0, 1]`. Its three probabilities must add up to "
+        "1, and the term with count 0 must get the largest weight.",
+        "To test your result `w`, look at `np.exp(-w)`: these should be your probabilities.",
+    ],
+)
+weights_are_surprises = Check(
+    complement_weights,
+    "Complement weights",
+    oracle=reference_weights,
+    examples=[
+        {"outside": np.array([[2, 0, 1], [0, 4, 0]])},
+        {"outside": np.array([[2, 0, 1], [0, 4, 0]]), "alpha": 0.5},
+    ],
+    draw=_draw_outside,
+    describe=_describe_weight,
+)
+
+complement_classifier = part.exercise(
+    "complement_classifier",
+    answer="NaiveBayesComplement",
+    hints=[
+        "`learn` is Exercises 1 and 2, one after the other. What will `predict` need to know, "
+        "besides the weights?",
+        "Follow the toy document through section 2 again: one score for each class, and the "
+        "largest wins. The minus sign is in the weights already, and there is no prior.",
+        "Write down the shapes of `X`, of the weights and of the table of scores that you want. "
+        "One operation from the table above Exercise 1 gets you there.",
+    ],
+)
+
+
+def _reference(alpha: float = 1.0) -> Reference:
+    return Reference("ComplementNB", alpha=alpha)
+
+
+def _with_alpha(Classifier: Any, X: Any, y: np.ndarray, X_new: Any, alpha: float) -> Any:
+    return learn_then_predict(partial(Classifier, alpha=alpha), X, y, X_new)
+
+
+def _skewed_case(rng: Rng, alpha: float = 1.0, fractional: bool = False) -> Case:
+    """At least three classes: with two, the model is the multinomial one without its prior."""
+    y = rng.permutation(np.repeat([0, 1, 2], rng.permutation([1, 2, 4])))
+    X = csr_matrix(inputs.counts(rng, len(y), 5, most=int(rng.integers(2, 5))))
+    X_new = csr_matrix(inputs.counts(rng, 60, 5, most=4))
+    if fractional:
+        X, X_new = _fractional(rng, X), _fractional(rng, X_new)
+    return _reference(alpha).fair_case(X, y, X_new)
+
+
+@with_enough_rows
+def _draw_smoothed(rng: Rng) -> Case:
+    alpha = rng.choice([0.1, 0.3, 3.0]).item()
+    return _skewed_case(rng, alpha, fractional=True) | {"alpha": alpha}
+
+
+@with_enough_rows
+def _draw_obvious(rng: Rng) -> Case:
+    """Each class has a term of its own, so slips in the formula cost other cells, not this one."""
+    y = inputs.labels(rng, [2, 2, 2])
+    own_terms = np.eye(4, dtype=int)[rng.permutation(4)[:3]]
+    X = 9 * own_terms[np.searchsorted(np.unique(y), y)] + rng.integers(2, size=(6, 4))
+    X_new = own_terms[rng.permutation(9) % 3] * rng.integers(2, 6, (9, 1))
+    return _reference().fair_case(csr_matrix(X), y, csr_matrix(X_new))
+
+
+_class_check = partial(
+    class_check,
+    complement_classifier,
+    oracle=_reference,
+    describe=lambda case, found: _reference(case.get("alpha", 1.0)).describe(case, found),
+    probe=_skewed_case,
+)
+_FORMULA_MISTAKES = {w.mistake for w in complement_classifier.wrong_versions} - {
+    common.LABELS_AS_INDICES
+}
+_NEED_ALPHA_OR_FRACTIONS = {known.ALPHA_IGNORED, known.ALPHA_ABOVE_ONLY, common.CUT_TO_INTEGERS}
+
+classifier_keeps_the_interface = _class_check(
+    "Classifier: labels and interface",
+    draw=_draw_obvious,
+    scenario=use_the_interface,
+    catches=[common.LABELS_AS_INDICES],
+    tidy=True,
+)
+classifier_decides_by_the_complement = _class_check(
+    "Classifier: decisions",
+    draw=with_enough_rows(_skewed_case),
+    catches=list(_FORMULA_MISTAKES - _NEED_ALPHA_OR_FRACTIONS),
+)
+classifier_takes_alpha_and_fractions = _class_check(
+    "Classifier: alpha and fractional counts",
+    draw=_draw_smoothed,
+    probe=_draw_smoothed,
+    scenario=_with_alpha,
+    catches=list(_FORMULA_MISTAKES),
+)
+classifier_agrees_with_scikit_learn = _class_check(
+    "Classifier: same predictions as ComplementNB",
+    corpus=_reference().full_corpus,
+    draw=_reference().corpus_sample,
+)
+
+
+def _transformer(**settings: Any) -> Any:
+    from sklearn.feature_extraction.text import TfidfTransformer  # slow to import
+
+    return TfidfTransformer(**settings)
+
+
+def _draw_posts(rng: Rng) -> Case:
+    """Counts with a burst, and at times an empty document or an unused last term."""
+    table = inputs.counts(rng, int(rng.integers(3, 5)), int(rng.integers(5, 7)))
+    table[0, 0] = rng.integers(20, 200)
+    table[rng.integers(1, len(table))] *= rng.integers(2)
+    table[:, -1] *= rng.integers(2)
+    return {"X": csr_matrix(table)}
+
+
+log_counts = part.exercise(
+    "log_counts",
+    forbidden=TRANSFORMERS,
+    hints=[
+        "Zeros stay zeros, and a sparse matrix does not store them. So the result has its "
+        "entries in the very same places as `X`.",
+        "Print `X.data` for a small matrix. It is an ordinary flat array, "
+        "and NumPy's functions work on it.",
+        "`X` holds integers and belongs to the caller. `.astype(...)` solves both problems.",
+    ],
+)
+bursts_are_damped = Check(
+    log_counts,
+    "Log counts",
+    oracle=lambda X: _transformer(sublinear_tf=True, use_idf=False, norm=None).fit_transform(
+        csr_matrix(X)
+    ),
+    examples=[{"X": csr_matrix([[1, 0, 2], [0, 100, 0]])}],
+    draw=_draw_posts,
+    scenario=staying_sparse,
+    describe=lambda case, found: (
+        f"You turn a count of {case['X'][found.at]} into {show(found.actual)}, "
+        f"not {show(found.expected)}."
+    ),
+)
+
+
+def _describe_idf(case: Case, found: Difference) -> str:
+    X, (term,) = case["X"], found.at
+    return (
+        f"Term {term} is in {len(X[:, term].data)} of {X.shape[0]} documents. "
+        f"You give it {show(found.actual)}, not {show(found.expected)}."
+    )
+
+
+idf_weights = part.exercise(
+    "idf_weights",
+    forbidden=TRANSFORMERS,
+    hints=[
+        "First find df for every term. For the columns `[3, 1, 0]` and `[0, 9, 0]` it is 2 and 1.",
+        "A comparison such as `X > 5` gives a sparse matrix of booleans, and in a sum `True` "
+        "counts as 1.",
+        "The result must be flat. The table above Exercise 1 shows how to flatten an `np.matrix`.",
+    ],
+)
+rare_terms_weigh_more = Check(
+    idf_weights,
+    "Inverse document frequency",
+    oracle=lambda X: _transformer().fit(X).idf_,
+    examples=[{"X": csr_matrix([[1, 3, 0, 0], [2, 1, 9, 0], [1, 0, 0, 0]])}],
+    draw=_draw_posts,
+    describe=_describe_idf,
+)
+
+
+def _draw_idf(rng: Rng, n_terms: int) -> np.ndarray:
+    return rng.uniform(1, 6, n_terms).round(1)
+
+
+def _draw_weighting(rng: Rng) -> Case:
+    """Fractions are small enough that a weighted row may be shorter than 1."""
+    X = _draw_posts(rng)["X"]
+    return {
+        "X": _fractional(rng, X) / 8 if rng.random() < 0.5 else X,
+        "idf": _draw_idf(rng, X.shape[1]),
+    }
+
+
+unit_rows = part.exercise(
+    "unit_rows",
+    forbidden=TRANSFORMERS,
+    hints=[
+        "Take three steps, and print each for the example: weight the columns, find the length "
+        "of each row, scale the rows.",
+        "`X.multiply(...)` works entry by entry and broadcasts as NumPy does: an array of shape "
+        "(V,) meets the columns, and one of shape (n, 1) the rows. `X.power(2)` squares entries.",
+        "To divide, multiply by the reciprocal. An empty row has length 0, "
+        "but it stays empty whatever other number you divide it by.",
+    ],
+)
+rows_have_unit_length = Check(
+    unit_rows,
+    "Weighted rows of unit length",
+    oracle=reference_rows,
+    examples=[{"X": csr_matrix([[3.0, 2, 0], [0, 6, 1]]), "idf": np.array([1.0, 2, 5])}],
+    draw=_draw_weighting,
+    scenario=staying_sparse,
+    describe=lambda case, found: (
+        f"For term {found.at[1]} of document {found.at[0]} you give {show(found.actual)}, "
+        f"not {show(found.expected)}."
+    ),
+)
+
+
+def _draw_pair(rng: Rng) -> Case:
+    a, b = rng.choice(4, 2, replace=False).tolist()
+    return {"weights": rng.uniform(1, 9, (4, 5)).round(1), "idf": _draw_idf(rng, 5), "a": a, "b": b}
+
+
+linear_boundary = part.exercise(
+    "linear_boundary",
+    hints=[
+        "On paper, write the score of class a as a sum over terms, with each feature spelled out "
+        "in terms of the log count, the idf and the length. Do the same for class b.",
+        "Subtract, and collect everything that multiplies the log count of one term. "
+        "The length is the same in all terms, and the exercise has already set it aside.",
+    ],
+)
+boundary_gives_the_lead = Check(
+    linear_boundary,
+    "The boundary",
+    oracle=reference_boundary,
+    examples=[
+        {
+            "weights": np.array([[5.0, 2, 4], [3, 6, 4]]),
+            "idf": np.array([2.0, 3, 1]),
+            "a": 0,
+            "b": 1,
+        }
+    ],
+    draw=_draw_pair,
+    describe=lambda case, found: (
+        f"For term {found.at[0]} you give {show(found.actual)}, not {show(found.expected)}."
+    ),
+)
+
+part.written(
+    "complement_two_classes",
+    hints=[
+        "With only spam and ham, what is the complement of spam? Write out both scores, "
+        "and the condition under which spam wins.",
+        "Look at the figure of real and invented counts again. What would its two panels show "
+        "if there were only one large and one small class?",
+    ],
+)
+part.written(
+    "complement_limits",
+    hints=[
+        "Find two pairs of bars, each with both classifiers on the same features. In which pair "
+        "has the multinomial model been given its best chance?",
+        "Give each of the four words a weight. Write the four sums with the sign that each must "
+        "have, and add them up in pairs.",
+    ],
+)

@@ -1,0 +1,64 @@
+"""Part 4's reference answers: slow and general, so that a wrong version swaps one piece."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ...checks import Formula
+from ...checks.common import documents
+from ..counting import score_table, term_by_term
+
+
+def counts_outside(X: Any, y: Any) -> np.ndarray:
+    classes = sorted(set(y))
+    table = np.zeros((len(classes), X.shape[1]))
+    for label, (terms, values) in zip(y, documents(X), strict=True):
+        for k, other in enumerate(classes):
+            if other != label:
+                table[k, terms] += values
+    return table
+
+
+def weights_by(weight: Formula, outside: np.ndarray, alpha: float = 1.0) -> np.ndarray:
+    """`weight(count, its row, the whole table, alpha)` for each entry."""
+    return np.array([[weight(n, row, outside, alpha) for n in row] for row in outside])
+
+
+def reciprocal(n: float, row: np.ndarray, table: np.ndarray, a: float) -> float:
+    """One over the smoothed probability."""
+    return math.fsum(m + a for m in row) / (n + a)
+
+
+def of_reciprocal(function: Formula) -> Formula:
+    return partial(weights_by, lambda *entry: function(reciprocal(*entry)))
+
+
+reference_weights = of_reciprocal(math.log)
+
+
+def entries_by(value: Formula, X: Any) -> sparse.csr_matrix:
+    """`value(entry, row, column)` in place of each entry that is not zero."""
+    table = np.zeros(X.shape)
+    for i, (terms, entries) in enumerate(documents(X)):
+        for t, entry in zip(terms, entries, strict=True):
+            table[i, t] = value(entry, i, t)
+    return sparse.csr_matrix(table)
+
+
+def scaled_by(length: Formula, X: Any, idf: np.ndarray) -> sparse.csr_matrix:
+    """Each weighted entry over `length(weighted table, row, column)`."""
+    table = X @ np.diag(idf)
+    return entries_by(lambda entry, i, t: entry / length(table, i, t), table)
+
+
+reference_rows = partial(scaled_by, lambda table, i, t: math.hypot(*table[i]))
+
+
+def reference_boundary(weights: np.ndarray, idf: np.ndarray, a: int, b: int) -> np.ndarray:
+    """Entry t is the lead that a document gets from a single token of term t."""
+    singles = entries_by(lambda entry, i, t: idf[t], np.eye(len(idf)))
+    scores = score_table(term_by_term, singles, np.zeros(len(weights)), weights)
+    return np.array([row[a] - row[b] for row in scores])

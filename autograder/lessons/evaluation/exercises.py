@@ -1,0 +1,426 @@
+"""Part 3's checks and hints."""
+
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ...checks import Case, Check, Difference, Flaw, Part, Rng, common, fraction, inputs, show
+from ...checks.classifiers import MARGIN, shared_corpus
+from ...checks.comparing import as_array
+from . import mistakes as known
+from .reference import (
+    binned,
+    f1_by_class,
+    gap_per_prediction,
+    ranked,
+    rates,
+    scores_after_learning,
+    tally,
+)
+
+part = Part("evaluation.ipynb", known.catalogue)
+hint, passed, progress = part.hint, part.passed, part.progress
+
+READY_MADE = ("sklearn.metrics", "sklearn.model_selection", "sklearn.calibration")
+
+
+def _named(names: tuple[str, ...], answer: Any, *args: Any) -> dict[str, Any]:
+    """The returned arrays under the prompt's names, so that a verdict can label them."""
+    result = answer(*args)
+    message = f"Your result should be {len(names)} arrays: `{', '.join(names)}`."
+    if result is None:
+        raise Flaw(common.RETURNS_NOTHING, message)
+    items = list(result) if isinstance(result, np.ndarray) and result.ndim else result
+    if not isinstance(items, list | tuple) or len(items) != len(names):
+        raise Flaw(known.RESULTS_MISCOUNTED, message)
+    return dict(zip(names, items, strict=True))
+
+
+def _draw_predictions(rng: Rng) -> Case:
+    y_true = inputs.labels(rng, inputs.skewed_sizes(rng, int(rng.integers(3, 5))))
+    y_pred = np.where(rng.random(len(y_true)) < 0.5, y_true, rng.permutation(y_true))
+    # One class at a time goes missing from the truth, or from the predictions.
+    gone, other = rng.choice(np.unique(y_true), 2, replace=False)
+    side = (y_true, y_pred)[rng.integers(2)]
+    side[side == gone] = other
+    return {"y_true": y_true, "y_pred": y_pred}
+
+
+def _describe_cell(case: Case, found: Difference) -> str:
+    true, predicted = np.union1d(*case.values())[list(found.at)]
+    return (
+        f"For true class `{show(true)}` and predicted class `{show(predicted)}` you count "
+        f"{show(found.actual)}, not {show(found.expected)}."
+    )
+
+
+confusion_counts = part.exercise(
+    "confusion_counts",
+    forbidden=READY_MADE,
+    hints=[
+        "First settle the list of classes, which fixes the size of the table. Then each document "
+        "adds 1 to exactly one cell.",
+        "`np.union1d` gives the sorted labels that occur in either of two arrays.",
+        "A label is not a row number. A dict from label to position makes it one, and so does "
+        "`np.searchsorted`. A plain loop over the documents is fast enough.",
+    ],
+)
+confusion_counts_each_pair = Check(
+    confusion_counts,
+    "Confusion matrix",
+    oracle=tally,
+    examples=[
+        {"y_true": np.array([1, 0, 0, 0, 1]), "y_pred": np.array([1, 0, 1, 0, 1])},
+        {"y_true": np.array(["law", "art", "law"]), "y_pred": np.array(["law", "law", "cars"])},
+    ],
+    draw=_draw_predictions,
+    describe=_describe_cell,
+)
+
+
+def _draw_confusion(rng: Rng) -> Case:
+    size = int(rng.integers(3, 5))
+    table = rng.integers(0, 4, (size, size)) + np.diag(rng.integers(1, 7, size))
+    (table, table.T)[rng.integers(2)][rng.integers(size)] = 0
+    return {"confusion": table}
+
+
+def _describe_rate(case: Case, found: Difference) -> str:
+    measure, k = found.at
+    return (
+        f"For class {k} you give a {measure} of "
+        f"{fraction(found.actual)}, not {fraction(found.expected)}."
+    )
+
+
+precision_recall = part.exercise(
+    "precision_recall",
+    forbidden=READY_MADE,
+    hints=[
+        "Both fractions have the same numerator: the documents on which truth and prediction "
+        "agree. Where are they in the table?",
+        "One denominator is the sum of a row, the other of a column. `sum(axis=0)` adds downwards, "
+        "and so leaves one number for each column.",
+        "Where a total is 0, so is its numerator. Any other denominator would give the 0 you want.",
+    ],
+)
+rates_follow_columns_and_rows = Check(
+    precision_recall,
+    "Precision and recall",
+    oracle=rates,
+    examples=[
+        {"confusion": np.array([[3, 1], [2, 5]])},
+        {"confusion": np.array([[2, 0, 1], [1, 0, 3], [0, 0, 4]])},
+        {"confusion": np.array([[3, 1], [0, 0]])},
+    ],
+    draw=_draw_confusion,
+    scenario=partial(_named, ("precision", "recall")),
+    describe=_describe_rate,
+)
+
+
+def _draw_rates(rng: Rng) -> Case:
+    precision, recall = rng.integers(1, 11, (2, rng.integers(3, 6))) / 10
+    if rng.random() < 0.5:
+        failed = rng.integers(len(recall))
+        precision[failed] = recall[failed] = 0
+    return {"precision": precision, "recall": recall}
+
+
+macro_f1 = part.exercise(
+    "macro_f1",
+    forbidden=READY_MADE,
+    hints=[
+        "There are two steps, and their order matters: K values of F1, and then one mean.",
+        "Try yours on a class whose precision and recall are both 0. It must not give `nan`, "
+        "and it must still be one of the K.",
+        "Precision and recall are fractions, not counts, so their sum can lie between 0 and 1. "
+        "Whatever you do about a sum of 0 must leave those alone.",
+    ],
+)
+macro_f1_counts_every_class = Check(
+    macro_f1,
+    "Macro-F1",
+    oracle=lambda precision, recall: fmean(f1_by_class(precision, recall)),
+    examples=[
+        {"precision": np.array([1.0, 0.5]), "recall": np.array([0.25, 0.5])},
+        {"precision": np.array([0.6, 0.0, 1.0]), "recall": np.array([0.6, 0.0, 0.25])},
+    ],
+    draw=_draw_rates,
+)
+
+
+def _draw_posts(rng: Rng) -> Case:
+    """No two documents of the class have as many tokens, or as many distinct terms."""
+    y = inputs.labels(rng, rng.permutation([1, 2, 4]).tolist())
+    label = max(set(y.tolist()), key=y.tolist().count)
+    X = inputs.counts(rng, len(y), 5)
+    lengths = rng.choice(np.arange(5, 20), 4, replace=False)
+    for row, length, terms in zip(
+        np.flatnonzero(y == label), lengths, rng.permutation(4) + 1, strict=True
+    ):
+        used = 1 + rng.multinomial(length - terms, np.ones(terms) / terms)
+        X[row] = rng.permutation(np.pad(used, (0, 5 - terms)))
+    return {"X": csr_matrix(X), "y": y, "label": label, "k": int(rng.integers(1, 5))}
+
+
+def _describe_post(case: Case, found: Difference) -> str:
+    name, place = found.at
+    return (
+        f"In place {place + 1} of your ranking, `{name}` has "
+        f"{fraction(found.actual)}, not {fraction(found.expected)}."
+    )
+
+
+heaviest_posts = part.exercise(
+    "heaviest_posts",
+    forbidden=READY_MADE,
+    hints=[
+        "Start with the weight of every document. A sparse matrix's `.sum(axis=...)` gives an "
+        "`np.matrix`, which `np.asarray(...).ravel()` makes flat.",
+        "`np.flatnonzero` turns a mask into row numbers. `np.argsort` gives positions within "
+        "whatever you hand it, from the smallest value to the largest.",
+        "If you sort only the class's weights, the positions that you get are places in the "
+        "class's list of row numbers, not yet rows of `X`.",
+    ],
+)
+heaviest_posts_come_first = Check(
+    heaviest_posts,
+    "Heaviest posts",
+    oracle=ranked,
+    examples=[
+        {
+            "X": csr_matrix([[9, 0, 1], [1, 1, 1], [0, 2, 0], [0, 6, 0], [2, 2, 0]]),
+            "y": np.array([0, 1, 0, 1, 1]),
+            "label": 1,
+            "k": 2,
+        }
+    ],
+    draw=_draw_posts,
+    scenario=partial(_named, ("rows", "shares")),
+    describe=_describe_post,
+)
+
+
+def _library_validation(X: Any, y: Any, folds: np.ndarray, alphas: list[float]) -> np.ndarray:
+    # Slow to import, and a set-up cell must be quick.
+    from sklearn.model_selection import PredefinedSplit, validation_curve
+    from sklearn.naive_bayes import MultinomialNB
+
+    _, held_out = validation_curve(
+        MultinomialNB(), X, y, param_name="alpha", param_range=alphas, cv=PredefinedSplit(folds)
+    )
+    return held_out.mean(axis=1)
+
+
+def _is_fair(X: Any, y: Any, folds: np.ndarray, alphas: list[float]) -> bool:
+    """Every round learns every class, and no prediction is near a tie."""
+    masks = [folds != fold for fold in set(folds)]
+    return all(set(y[mask]) == set(y) for mask in masks) and all(
+        np.diff(np.sort(scores_after_learning(X, y, mask, alpha)))[:, -1].min() > MARGIN
+        for mask in masks
+        for alpha in alphas
+    )
+
+
+def _draw_folds(rng: Rng) -> Case:
+    sizes = rng.permutation(([2, 3, 4], [1, 2, 2, 4])[rng.integers(2)])
+    while True:
+        case = {
+            "X": csr_matrix(inputs.counts(rng, 9, 4)),
+            "y": inputs.labels(rng, rng.permutation([4, 5]).tolist()),
+            "folds": rng.permutation(np.repeat(np.arange(len(sizes)), sizes)),
+            "alphas": rng.permutation([rng.choice([0.01, 0.1]), rng.choice([5, 20])]).tolist(),
+        }
+        if _is_fair(*case.values()):
+            return case
+
+
+def _corpus_folds(rows: Any = slice(None), alpha: float = 0.1) -> Case:
+    corpus = shared_corpus()
+    X, y = corpus.X_train[rows], corpus.y_train[rows]
+    return {"X": X, "y": y, "folds": np.arange(len(y)) % 3, "alphas": [alpha]}
+
+
+def _draw_corpus_folds(rng: Rng) -> Case:
+    rows = rng.choice(len(shared_corpus().y_train), 1500, replace=False)
+    return _corpus_folds(rows, rng.choice([0.03, 0.1, 0.3]).item())
+
+
+def _describe_validation(case: Case, found: Difference) -> str:
+    return (
+        f"For alpha = {show(case['alphas'][found.at[0]])} you give a mean accuracy of "
+        f"{show(found.actual)}, not {show(found.expected)}."
+    )
+
+
+cross_validate_alphas = part.exercise(
+    "cross_validate_alphas",
+    # Not sklearn.metrics: MultinomialNB's own `score` calls it.
+    forbidden=("sklearn.model_selection",),
+    hints=[
+        "Two loops: over the alphas outside, and over the fold numbers inside. "
+        "Each pass of the inner loop makes a new model and gives one accuracy.",
+        "`folds == fold` marks the documents to hold out, and `~` turns a mask into its opposite. "
+        "Both `X` and `y` accept a mask as an index.",
+        "The rows that go to `fit` and the rows that are scored must have none in common. "
+        "`MultinomialNB` takes `alpha` only by keyword.",
+    ],
+)
+each_fold_is_held_out_once = Check(
+    cross_validate_alphas,
+    "Cross-validation",
+    oracle=_library_validation,
+    draw=_draw_folds,
+    describe=_describe_validation,
+)
+# Small inputs cannot show that a fold is made dense, and the lesson goes on to use the corpus.
+validation_copes_with_the_corpus = Check(
+    cross_validate_alphas,
+    "Cross-validation on the corpus",
+    oracle=_library_validation,
+    corpus=_corpus_folds,
+    draw=_draw_corpus_folds,
+    probe=_draw_folds,
+    describe=_describe_validation,
+    tolerance=2e-3,  # a near tie or two may fall the other way
+    tidy=False,
+)
+
+
+def _draw_confidences(rng: Rng) -> Case:
+    # Chance must not put a value on an edge: `_bins_or_their_total` would then compare less.
+    values = [n / 100 for n in range(int(rng.choice([1, 41])), 100) if n % 5]
+    n_bins = int(rng.choice([2, 4, 5]))
+    special = [0.0] * (rng.random() < 0.3) + [1.0] * int(rng.integers(3))
+    if n_bins % 2 == 0 and rng.random() < 0.3:
+        special.append(0.5)  # an edge that floats hold exactly
+    confidence = rng.permutation([*rng.choice(values, 7), *special])
+    return {
+        "confidence": confidence,
+        "correct": rng.random(len(confidence)) < 0.6,
+        "n_bins": n_bins,
+    }
+
+
+def _bins_or_their_total(answer: Any, confidence: Any, correct: Any, n_bins: int) -> dict:
+    """A value on an edge may go either way, so then we ask only that it is counted once."""
+    bins = _named(("sizes", "mean_confidence", "accuracy"), answer, confidence, correct, n_bins)
+    if not np.isin(confidence, np.arange(1, n_bins) / n_bins).any():
+        return bins
+    sizes = as_array(bins["sizes"])
+    return {"sum(sizes)": sizes.sum() if sizes is not None and sizes.dtype.kind in "iuf" else None}
+
+
+def _describe_bin(case: Case, found: Difference) -> str:
+    if found.at == ("sum(sizes)",):
+        return f"Your sizes add up to {show(found.actual)}, for {found.expected} predictions."
+    name, b = found.at
+    return (
+        f"For bin {b}, from {b / case['n_bins']:g} to {(b + 1) / case['n_bins']:g}, your "
+        f"`{name}` has {show(found.actual)}, not {show(found.expected)}."
+    )
+
+
+reliability_bins = part.exercise(
+    "reliability_bins",
+    forbidden=READY_MADE,
+    hints=[
+        "First give each prediction the number of its bin. With 4 bins, what do you do to 0.3 to "
+        "get 1, and to 0.8 to get 3? What does the same rule make of 1.0?",
+        "Then take one bin at a time, with a mask. The mean of booleans is the share that is True.",
+        "If your three results start as zeros, an empty bin needs nothing done to it.",
+    ],
+)
+bins_hold_every_prediction = Check(
+    reliability_bins,
+    "Reliability bins",
+    oracle=binned,
+    examples=[
+        {
+            "confidence": np.array([0.3, 0.9, 0.6, 0.9]),
+            "correct": np.array([False, True, True, False]),
+            "n_bins": 2,
+        },
+        {
+            "confidence": np.array([1.0, 0.3, 0.8, 0.4, 0.9]),
+            "correct": np.array([True, False, True, True, False]),
+            "n_bins": 4,
+        },
+        {
+            "confidence": np.array([0.0, 0.2, 0.7]),
+            "correct": np.array([False, True, True]),
+            "n_bins": 2,
+        },
+        {
+            "confidence": np.array([0.2, 0.5, 0.7]),
+            "correct": np.array([False, True, True]),
+            "n_bins": 2,
+        },
+    ],
+    draw=_draw_confidences,
+    scenario=_bins_or_their_total,
+    describe=_describe_bin,
+)
+
+
+def _draw_bins(rng: Rng) -> Case:
+    n_bins = int(rng.integers(3, 6))
+    sizes = rng.permutation([0, *rng.choice([1, 2, 5, 10, 20], n_bins - 1, replace=False)])
+    confidence = (np.arange(n_bins) + rng.uniform(0.2, 0.8, n_bins)) / n_bins
+    return {
+        "sizes": sizes,
+        "mean_confidence": confidence.round(2) * (sizes > 0),
+        "accuracy": rng.integers(sizes + 1) / np.maximum(sizes, 1),
+    }
+
+
+calibration_error = part.exercise(
+    "calibration_error",
+    forbidden=READY_MADE,
+    hints=[
+        "Each bin has a gap, which is never negative, and a weight. The weights add up to 1.",
+        "The total number of predictions is not an argument, but the sizes tell you. "
+        "An empty bin needs no special case: what is its weight?",
+    ],
+)
+gaps_are_weighted_by_size = Check(
+    calibration_error,
+    "Calibration error",
+    oracle=lambda *bins: fmean(abs(gap_per_prediction(*bins))),
+    examples=[
+        {
+            "sizes": np.array([0, 2, 8]),
+            "mean_confidence": np.array([0.0, 0.4, 0.95]),
+            "accuracy": np.array([0.0, 0.5, 0.75]),
+        }
+    ],
+    draw=_draw_bins,
+)
+
+part.written(
+    "lost_class",
+    hints=[
+        "Compare this class with the others in each clue. Is its typical post unusual, or only "
+        "some of its posts? Could a person have typed those?",
+        "A class's likelihoods add up to 1. Write down the fraction for P(the | class), and ask "
+        "which half of it those posts change.",
+        "A test post of 150 ordinary tokens meets that change 150 times. "
+        "Do the effects add or multiply?",
+        'For part 3: the bar for "ax" tells you its share of the denominator. Compare that with '
+        "the tokens that the heavy posts hold. What is still there when the term has gone?",
+        "For part 4: at present, what decides how much say one post has in its class? Look for "
+        "a rule, applied to every post alike, that would put a limit on it.",
+    ],
+)
+part.written(
+    "review_the_report",
+    hints=[
+        "For each sentence, ask which posts the number was measured on, and whether the posts "
+        "that it is promised for are like them.",
+        "Sections 6, 7 and 8 each have a result that bears on one of the sentences.",
+    ],
+)

@@ -1,0 +1,517 @@
+"""Part 3's mistakes. Each exercise has one slow version, and a mistake swaps one piece of it."""
+
+from functools import partial
+from statistics import fmean, harmonic_mean
+from typing import Any
+
+import numpy as np
+
+from ...checks import Case, Catalogue, Formula, Mistake
+from ...checks.common import CUT_TO_INTEGERS, LABELS_AS_INDICES, UNSORTED_CLASSES
+from .reference import (
+    binned,
+    f1_by_class,
+    gap_per_prediction,
+    ranked,
+    rates,
+    scores_after_learning,
+    tally,
+)
+
+CONFUSION, RATES, F1 = "The confusion matrix", "Precision and recall", "Macro-F1"
+LOST_CLASS, TUNING, CONFIDENCE = "The lost class", "Choosing alpha", "Overconfidence"
+
+catalogue = Catalogue()
+
+RESULTS_MISCOUNTED = Mistake(
+    "wrong-number-of-results",
+    "",
+    "This exercise asks for several arrays. Return them all, in the order of the prompt, with "
+    "commas between them.",
+)
+
+# The confusion matrix
+
+AXES_SWAPPED = Mistake(
+    "confusion-axes-swapped",
+    CONFUSION,
+    "Your rows are the predictions and your columns the truth. Some books do that, but here a "
+    "row must add up to the number of documents that really are in its class.",
+)
+PAIR_COUNTED_ONCE = Mistake(
+    "pair-counted-once",
+    CONFUSION,
+    "No cell of your table gets past 1. Either you assign where you should add, or you wrote "
+    "`table[rows, columns] += 1` with arrays, which NumPy applies only once to a repeated place.",
+)
+CONFUSION_AS_SHARES = Mistake(
+    "confusion-as-shares",
+    CONFUSION,
+    "You divide the counts by a total. That can make a good picture, but precision and recall "
+    "need different totals, so the table must keep the plain counts.",
+)
+CLASS_LEFT_OUT = Mistake(
+    "confusion-class-left-out",
+    CONFUSION,
+    "Your code is right only when both arrays hold the same classes. A class may never be "
+    "predicted, or be predicted though no document has it. It still needs a row and a column.",
+)
+
+
+def _divided(axis: int | None, y_true: Any, y_pred: Any) -> np.ndarray:
+    table = tally(y_true, y_pred)
+    return table / table.sum(axis=axis, keepdims=True)
+
+
+def _with_positions(case: Case) -> Case:
+    classes = sorted({*case["y_true"], *case["y_pred"]})
+    return {name: np.searchsorted(classes, labels) for name, labels in case.items()}
+
+
+def _with_every_class_in_both(case: Case) -> Case:
+    both = np.concatenate(list(case.values()))
+    return {name: np.concatenate([labels, both]) for name, labels in case.items()}
+
+
+catalogue.add_all(
+    "confusion_counts",
+    [
+        (AXES_SWAPPED, lambda t, p: tally(p, t)),
+        (PAIR_COUNTED_ONCE, lambda t, p: np.minimum(tally(t, p), 1)),
+        (CONFUSION_AS_SHARES, partial(_divided, 1)),
+        (CONFUSION_AS_SHARES, partial(_divided, None)),
+        (UNSORTED_CLASSES, partial(tally, classes=lambda t, p: [*dict.fromkeys([*t, *p])])),
+    ],
+)
+catalogue.add("confusion_counts", LABELS_AS_INDICES, works_if=_with_positions)(
+    partial(tally, classes=lambda t, p: range(len({*t, *p})))
+)
+catalogue.add("confusion_counts", CLASS_LEFT_OUT, works_if=_with_every_class_in_both)(
+    partial(tally, classes=lambda t, p: sorted(set(t)))
+)
+catalogue.add("confusion_counts", CLASS_LEFT_OUT)(
+    partial(tally, classes=lambda t, p: sorted(set(p)))
+)
+
+# Precision and recall
+
+RATES_SWAPPED = Mistake(
+    "precision-recall-swapped",
+    RATES,
+    "Your precision is the recall, and your recall the precision. Which of them starts from what "
+    "the classifier said, and is that a row or a column?",
+)
+ONE_TOTAL_FOR_BOTH = Mistake(
+    "precision-equals-recall",
+    RATES,
+    "You divide by the same totals both times. The two measures share their numerator, and only "
+    "the denominator tells them apart.",
+)
+OVER_ALL_DOCUMENTS = Mistake(
+    "rate-over-all-documents",
+    RATES,
+    "You divide by the sum of the whole table, so a small class could never score well. "
+    "Each class is measured against totals of its own.",
+)
+HITS_TWICE = Mistake(
+    "hits-counted-twice",
+    RATES,
+    "Your denominator holds the right predictions twice. The sum of a row or a column already "
+    "includes its diagonal cell.",
+)
+EMPTY_TOTAL = Mistake(
+    "rate-of-empty-total",
+    RATES,
+    "You are right except where a row or a column is all zeros. 0/0 has no value of its own, "
+    "so the exercise says what to give there.",
+)
+PADDED_TOTAL = Mistake(
+    "rate-total-padded",
+    RATES,
+    "You add 1 to every denominator. That avoids 0/0, but now even a perfect class falls short "
+    "of 1. Treat only the empty totals differently.",
+)
+
+
+catalogue.add_all(
+    "precision_recall",
+    [
+        (RATES_SWAPPED, lambda table: rates(table.T)),
+        (ONE_TOTAL_FOR_BOTH, lambda table: (rates(table)[0],) * 2),
+        (ONE_TOTAL_FOR_BOTH, lambda table: (rates(table)[1],) * 2),
+        (OVER_ALL_DOCUMENTS, lambda table: rates(table, lambda hits, total: hits / table.sum())),
+        (HITS_TWICE, partial(rates, rate=lambda hits, total: hits / (hits + total))),
+        (EMPTY_TOTAL, partial(rates, empty=np.nan)),
+        (EMPTY_TOTAL, partial(rates, empty=1.0)),
+        (PADDED_TOTAL, partial(rates, rate=lambda hits, total: hits / (total + 1))),
+        (CUT_TO_INTEGERS, partial(rates, rate=lambda hits, total: hits // total)),
+    ],
+)
+
+# Macro-F1
+
+F1_OF_AVERAGES = Mistake(
+    "f1-of-averages",
+    F1,
+    "You average the precisions and the recalls, and then take one F1. That lets one class's "
+    "precision make up for another's lack of it. Which step must come first?",
+)
+PLAIN_MEAN = Mistake(
+    "f1-as-plain-mean",
+    F1,
+    "You take the ordinary mean of precision and recall. With precision 1 and recall near 0 that "
+    "is still a half, whereas F1 must be near 0.",
+)
+F1_HALVED = Mistake(
+    "f1-halved",
+    F1,
+    "Your result is half of what it should be. What does your formula give for a perfect class?",
+)
+F1_UNDEFINED = Mistake(
+    "f1-zero-over-zero",
+    F1,
+    "A class with neither precision nor recall gives 0/0, and one `nan` spoils the whole mean. "
+    "The exercise says what F1 such a class has.",
+)
+F1_GUARD_TOO_WIDE = Mistake(
+    "f1-denominator-raised-to-one",
+    F1,
+    "You raise every denominator below 1 to 1, as `np.maximum(..., 1)` does. That is safe for "
+    "counts, where only 0 is below 1. But precision and recall may add up to 0.4, and that sum "
+    "must stay as it is. Treat only a sum of 0 differently.",
+)
+WORST_SKIPPED = Mistake(
+    "f1-skips-failed-classes",
+    F1,
+    "You leave out the classes whose F1 is 0/0, as `np.nanmean` does. Then failing completely "
+    "on a class raises the score. Every class must count.",
+)
+F1_NOT_AVERAGED = Mistake(
+    "f1-not-averaged",
+    F1,
+    "The F1 of each class is right, but you return them all, or their sum. "
+    "Macro-F1 is one number between 0 and 1.",
+)
+
+
+catalogue.add_all(
+    "macro_f1",
+    [
+        (F1_OF_AVERAGES, lambda p, r: float(harmonic_mean([fmean(p), fmean(r)]))),
+        (PLAIN_MEAN, lambda p, r: fmean([*p, *r])),
+        (F1_HALVED, lambda p, r: fmean(f1_by_class(p, r)) / 2),
+        (F1_UNDEFINED, lambda p, r: fmean(f1_by_class(p, r, np.nan))),
+        (F1_GUARD_TOO_WIDE, lambda p, r: fmean(f1_by_class(p, r) * np.minimum(p + r, 1))),
+        (WORST_SKIPPED, lambda p, r: np.nanmean(f1_by_class(p, r, np.nan))),
+        (F1_NOT_AVERAGED, f1_by_class),
+        (F1_NOT_AVERAGED, lambda p, r: sum(f1_by_class(p, r))),
+    ],
+)
+
+# The heaviest posts
+
+ROWS_OF_SELECTION = Mistake(
+    "rows-of-the-selection",
+    LOST_CLASS,
+    "You find the right documents, but number them within their class. After a selection the "
+    "rows count from 0 again. Keep track of where in `X` each one came from.",
+)
+LIGHTEST_FIRST = Mistake(
+    "lightest-posts-first",
+    LOST_CLASS,
+    "Your documents run from light to heavy. NumPy sorts upwards, and the heaviest must be first.",
+)
+WEIGHS_TERMS = Mistake(
+    "weight-in-distinct-terms",
+    LOST_CLASS,
+    "You count the distinct terms of a document. The model counts tokens: a term that occurs "
+    "five times adds five to its class's total.",
+)
+SHARE_OF_CORPUS = Mistake(
+    "share-of-the-corpus",
+    LOST_CLASS,
+    "You divide by the tokens of all classes. Each class's likelihoods are estimated from its "
+    "own documents alone, so that is where a document's weight is felt.",
+)
+SHARE_OF_CHOSEN = Mistake(
+    "share-of-the-chosen",
+    LOST_CLASS,
+    "Your k shares always add up to 1, so they cannot show how much the other documents hold. "
+    "Take the total before you cut the list short.",
+)
+WEIGHT_NOT_SHARE = Mistake(
+    "weight-not-a-share",
+    LOST_CLASS,
+    "The rows are right, but you return their numbers of tokens. Classes differ in size, so "
+    "the exercise asks what part of its class each document is.",
+)
+
+
+catalogue.add_all(
+    "heaviest_posts",
+    [
+        (ROWS_OF_SELECTION, partial(ranked, number=lambda row, members: members.index(row))),
+        (LIGHTEST_FIRST, partial(ranked, choose=lambda ranking, k: ranking[::-1][:k])),
+        (LIGHTEST_FIRST, partial(ranked, choose=lambda ranking, k: ranking[:k][::-1])),
+        (WEIGHS_TERMS, partial(ranked, weigh=len)),
+        (SHARE_OF_CORPUS, partial(ranked, total=lambda everyone, members, chosen: everyone)),
+        (SHARE_OF_CHOSEN, partial(ranked, total=lambda everyone, members, chosen: chosen)),
+        (WEIGHT_NOT_SHARE, partial(ranked, total=lambda everyone, members, chosen: 1.0)),
+    ],
+)
+
+# Cross-validation
+
+LEARNS_HELD_OUT = Mistake(
+    "learns-from-held-out-fold",
+    TUNING,
+    "Your model learns from all documents, and is then scored on some of them. That rewards "
+    "memory. Each round needs a model that has never seen its fold.",
+)
+SCORES_TRAINING = Mistake(
+    "scores-the-training-folds",
+    TUNING,
+    "You set a fold aside, but then score the model on the documents that it learned from. "
+    "What was the fold set aside for?",
+)
+ROLES_SWAPPED = Mistake(
+    "fold-roles-swapped",
+    TUNING,
+    "You learn from one fold and score on all the others. The model should have nearly as much "
+    "data as the final one will, so it is the small part that is held out.",
+)
+FOLDS_MISSED = Mistake(
+    "not-every-fold-scored",
+    TUNING,
+    "Some folds never reach your mean. Check where your loop ends, and whether the line that "
+    "keeps a fold's accuracy is inside it.",
+)
+FOLD_COUNT_FIXED = Mistake(
+    "number-of-folds-assumed",
+    TUNING,
+    "Your code is right only for one number of folds, as with `range(5)`. With fewer, it holds "
+    "out a fold that has no documents, and with more it misses some. Let `folds` tell you "
+    "which there are.",
+)
+FOLDS_SUMMED = Mistake(
+    "folds-not-averaged",
+    TUNING,
+    "The accuracy of each fold is right, but you return them all, or their sum. "
+    "Each alpha needs one number between 0 and 1.",
+)
+FOLDS_POOLED = Mistake(
+    "folds-pooled",
+    TUNING,
+    "You count the right predictions of all folds together. That is a sound estimate too, but it "
+    "gives a large fold more say, and the exercise asks for the mean of the folds' accuracies.",
+)
+ALPHA_NOT_PASSED = Mistake(
+    "alpha-never-reaches-the-model",
+    TUNING,
+    "Every candidate gets the score of alpha = 1, which is the default. "
+    "Does the model ever hear which alpha you are trying?",
+)
+SCORES_CARRIED_OVER = Mistake(
+    "fold-scores-carried-over",
+    TUNING,
+    "Your first score is right, but each later one is mixed with those before it. "
+    "Where do you start the list of fold accuracies afresh?",
+)
+
+
+def _validated(
+    X: Any,
+    y: Any,
+    folds: np.ndarray,
+    alphas: list[float],
+    learn: Formula = np.logical_not,
+    score: Formula = lambda held: held,
+    combine: Formula = lambda accuracies, sizes: fmean(accuracies),
+) -> np.ndarray:
+    def accuracy(held: np.ndarray, alpha: float) -> float:
+        best = scores_after_learning(X, y, learn(held), alpha).argmax(axis=1)
+        return fmean((np.unique(y)[best] == y)[score(held)])
+
+    masks, sizes = [folds == fold for fold in sorted(set(folds))], np.bincount(folds)
+    return np.array([combine([accuracy(held, alpha) for held in masks], sizes) for alpha in alphas])
+
+
+def _carried_over(X: Any, y: Any, folds: np.ndarray, alphas: list[float]) -> np.ndarray:
+    return np.cumsum(_validated(X, y, folds, alphas)) / np.arange(1, len(alphas) + 1)
+
+
+def _with_five_folds(case: Case) -> Case:
+    return case | {"folds": np.arange(len(case["y"])) % 5}
+
+
+catalogue.add("cross_validate_alphas", FOLD_COUNT_FIXED, works_if=_with_five_folds)(
+    partial(_validated, combine=lambda each, sizes: fmean(each[fold] for fold in range(5)))
+)
+catalogue.add_all(
+    "cross_validate_alphas",
+    [
+        (FOLD_COUNT_FIXED, partial(_validated, combine=lambda each, sizes: fmean(each[:3]))),
+        (LEARNS_HELD_OUT, partial(_validated, learn=np.ones_like)),
+        (SCORES_TRAINING, partial(_validated, score=np.logical_not)),
+        (ROLES_SWAPPED, partial(_validated, learn=lambda held: held, score=np.logical_not)),
+        (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: each[-1])),
+        (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: fmean(each[:-1]))),
+        (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: fmean(each[1:]))),
+        (FOLDS_SUMMED, partial(_validated, combine=lambda each, sizes: sum(each))),
+        (FOLDS_SUMMED, partial(_validated, combine=lambda each, sizes: each)),
+        (FOLDS_POOLED, partial(_validated, combine=fmean)),
+        (ALPHA_NOT_PASSED, lambda X, y, folds, alphas: _validated(X, y, folds, [1] * len(alphas))),
+        (SCORES_CARRIED_OVER, _carried_over),
+    ],
+)
+
+# Reliability bins
+
+CERTAINTY_LOST = Mistake(
+    "certainty-falls-outside",
+    CONFIDENCE,
+    "Your code is right until a confidence is exactly 1, which then lands beyond the last bin. "
+    "Naive Bayes claims exactly 1 for about half of the test posts.",
+)
+ZERO_LOST = Mistake(
+    "zero-falls-outside",
+    CONFIDENCE,
+    "Your code is right until a confidence is exactly 0. If each bin leaves its lower edge to "
+    "the bin before it, the first bin needs an exception.",
+)
+EDGE_TWICE = Mistake(
+    "edge-in-both-bins",
+    CONFIDENCE,
+    "Your bins include both of their edges, so a confidence on an edge is counted twice. "
+    "Give it to one neighbour only, and see that 0 and 1 still have a bin.",
+)
+BINS_SPAN_DATA = Mistake(
+    "bins-span-the-data",
+    CONFIDENCE,
+    "Your bins run from the smallest confidence to the largest, as those of `np.histogram` do "
+    "unless it is given a `range`. They must run from 0 to 1, whatever the data.",
+)
+BIN_MIDPOINT = Mistake(
+    "bin-midpoint-as-confidence",
+    CONFIDENCE,
+    "You report the middle of each bin. The confidences in a bin may all crowd at one end of it, "
+    "so it is their own mean that must be compared with the accuracy.",
+)
+EMPTY_BIN = Mistake(
+    "empty-bin-mishandled",
+    CONFIDENCE,
+    "You are right except for the bins that hold nothing. The mean of nothing is `nan`, and "
+    "skipping a bin shifts the others. The exercise says what an empty bin gets.",
+)
+BIN_SUMS = Mistake(
+    "bin-sums-not-means",
+    CONFIDENCE,
+    "You add up within each bin, but do not divide by the size of that bin. "
+    "A mean confidence and an accuracy both describe one typical prediction of the bin.",
+)
+NEAREST_EDGE = Mistake(
+    "bin-by-rounding",
+    CONFIDENCE,
+    "You round to the nearest bin number, so the upper half of each bin moves to the next. "
+    "With 4 bins, 0.2 still belongs to the first.",
+)
+BINS_SHIFTED = Mistake(
+    "bins-off-by-one",
+    CONFIDENCE,
+    "Each prediction sits one bin too high. `np.digitize` and `np.searchsorted` count the edges "
+    "below a value, and the edge at 0 is one of them.",
+)
+
+
+def _at_midpoints(keep_empty: bool, confidence: Any, correct: Any, n_bins: int) -> tuple:
+    sizes, _, accuracy = binned(confidence, correct, n_bins)
+    return sizes, (np.arange(n_bins) + 0.5) / n_bins * ((sizes > 0) | keep_empty), accuracy
+
+
+def _without_empty_bins(*args: Any) -> tuple:
+    columns = binned(*args)
+    return tuple(column[columns[0] > 0] for column in columns)
+
+
+def _spanning_the_data(confidence: Any, correct: Any, n_bins: int) -> tuple:
+    edges = np.histogram_bin_edges(confidence, n_bins)[1:-1]
+    return binned(confidence, correct, n_bins, lambda b, c, n: b == sum(c >= edges))
+
+
+def _sizes_spanning_the_data(*args: Any) -> tuple:
+    return _spanning_the_data(*args)[0], *binned(*args)[1:]
+
+
+def _without_zero(case: Case) -> Case:
+    return case | {"confidence": np.maximum(case["confidence"], 0.01)}
+
+
+def _without_certainty(case: Case) -> Case:
+    return case | {"confidence": np.minimum(case["confidence"], 0.99)}
+
+
+catalogue.add("reliability_bins", CERTAINTY_LOST, works_if=_without_certainty)(
+    partial(binned, holds=lambda b, c, n: b <= c * n < b + 1)
+)
+catalogue.add("reliability_bins", ZERO_LOST, works_if=_without_zero)(
+    partial(binned, holds=lambda b, c, n: b < c * n <= b + 1)
+)
+catalogue.add_all(
+    "reliability_bins",
+    [
+        (EDGE_TWICE, partial(binned, holds=lambda b, c, n: b <= c * n <= b + 1)),
+        (BINS_SPAN_DATA, _spanning_the_data),
+        (BINS_SPAN_DATA, _sizes_spanning_the_data),
+        (CUT_TO_INTEGERS, lambda *args: np.trunc(binned(*args))),
+        (BIN_MIDPOINT, partial(_at_midpoints, True)),
+        (BIN_MIDPOINT, partial(_at_midpoints, False)),
+        (EMPTY_BIN, partial(binned, empty=np.nan)),
+        (EMPTY_BIN, _without_empty_bins),
+        (BIN_SUMS, partial(binned, summary=sum)),
+        (NEAREST_EDGE, partial(binned, holds=lambda b, c, n: b == min(round(c * n), n - 1))),
+        (BINS_SHIFTED, partial(binned, holds=lambda b, c, n: b == int(c * n) + 1)),
+        (BINS_SHIFTED, partial(binned, holds=lambda b, c, n: b == min(int(c * n) + 1, n - 1))),
+    ],
+)
+
+# Calibration error
+
+BINS_UNWEIGHTED = Mistake(
+    "bins-weigh-the-same",
+    CONFIDENCE,
+    "You give every bin the same say. A bin with one prediction should not count as much as "
+    "a bin with seven thousand.",
+)
+GAPS_CANCEL = Mistake(
+    "calibration-gaps-cancel",
+    CONFIDENCE,
+    "Your gaps keep their signs while you add them, so too much confidence in one bin cancels "
+    "too little in another. Both are errors.",
+)
+GAPS_SQUARED = Mistake(
+    "calibration-gaps-squared",
+    CONFIDENCE,
+    "You square the gaps. That is another measure: this one takes each gap at its plain size.",
+)
+WEIGHTS_NOT_SHARES = Mistake(
+    "bin-weights-not-shares",
+    CONFIDENCE,
+    "You weigh the bins by their sizes, but your weights do not add up to 1. "
+    "What is the result meant to be an average over: bins or predictions?",
+)
+
+
+WRONG_ERRORS: list[tuple[Mistake, Formula]] = [
+    (BINS_UNWEIGHTED, lambda n, c, a: fmean(abs(c - a))),
+    (BINS_UNWEIGHTED, lambda n, c, a: fmean(abs(c - a)[n > 0])),
+    (BINS_UNWEIGHTED, lambda n, c, a: sum(abs(c - a))),
+    (GAPS_CANCEL, lambda *bins: fmean(gap_per_prediction(*bins))),
+    (GAPS_CANCEL, lambda *bins: -fmean(gap_per_prediction(*bins))),
+    (GAPS_CANCEL, lambda *bins: abs(fmean(gap_per_prediction(*bins)))),
+    (GAPS_SQUARED, lambda *bins: fmean(gap_per_prediction(*bins) ** 2)),
+    (GAPS_SQUARED, lambda *bins: fmean(gap_per_prediction(*bins) ** 2) ** 0.5),
+    (WEIGHTS_NOT_SHARES, lambda *bins: sum(abs(gap_per_prediction(*bins)))),
+    (WEIGHTS_NOT_SHARES, lambda n, c, a: sum(abs(gap_per_prediction(n, c, a))) / len(n)),
+    (WEIGHTS_NOT_SHARES, lambda n, c, a: fmean(abs(gap_per_prediction(n, c, a))) / len(n)),
+]
+catalogue.add_all("calibration_error", WRONG_ERRORS)

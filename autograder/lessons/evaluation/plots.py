@@ -1,0 +1,110 @@
+"""Part 3's figures. `model` is a fitted MultinomialNB."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+
+from ...corpus import Corpus
+from ..figures import BLUE, GREEN, GREY, ORANGE, RED, confusion_table, figure
+
+
+def confusion(y_true: np.ndarray, y_predicted: np.ndarray, names: Sequence[str]) -> None:
+    confusion_table(confusion_matrix(y_true, y_predicted), names)
+
+
+def class_rates(y_true: np.ndarray, y_predicted: np.ndarray, names: Sequence[str]) -> None:
+    precision, recall, _, _ = precision_recall_fscore_support(
+        y_true, y_predicted, average=None, zero_division=0
+    )
+    order, rows = np.argsort(recall), np.arange(len(names))
+    axes = figure(height=5)
+    axes.hlines(rows, precision[order], recall[order], color=GREY, linewidth=1)
+    axes.plot(precision[order], rows, "s", color=ORANGE, label="precision")
+    axes.plot(recall[order], rows, "o", color=BLUE, label="recall")
+    axes.set_yticks(rows, [names[k] for k in order])
+    axes.set(xlim=(-0.02, 1.02), title="Each class on the test set, ordered by recall")
+    axes.grid(axis="y", alpha=0.2)
+    axes.legend(loc="upper left")
+    plt.show()
+
+
+def commonest_terms(model: Any, corpus: Corpus, groups: Sequence[str], count: int = 10) -> None:
+    panels = figure(9, 3.4, columns=len(groups), sharex=True)
+    for axes, group in zip(panels, groups, strict=True):
+        likelihoods = np.exp(model.feature_log_prob_[corpus.target_names.index(group)])
+        top = np.argsort(-likelihoods, kind="stable")[:count]
+        bars = axes.barh(corpus.vocabulary[top], likelihoods[top], color=BLUE)
+        axes.bar_label(bars, fmt="%.4f", padding=3, size=8)
+        axes.set(title=group, xlabel="P(term | class)")
+        axes.margins(x=0.15)
+        axes.invert_yaxis()
+    plt.show()
+
+
+def shares(by_group: Mapping[str, Any], marked: str) -> None:
+    axes = figure()
+    others = "the other groups"
+    for group, values in by_group.items():
+        running = np.cumsum([0, *values])
+        if group == marked:
+            axes.plot(running, ".-", color=RED, label=group, zorder=3)
+        else:
+            axes.plot(running, color=GREY, linewidth=0.8, label=others)
+            others = ""
+    axes.set(xlabel="posts, heaviest first", ylabel="their share of the class's tokens")
+    axes.set(ylim=(0, 1), title="Who fills a class?")
+    axes.legend(loc="upper left")
+    plt.show()
+
+
+def accuracies(by_text: Mapping[str, float]) -> None:
+    axes = figure(height=2.2)
+    bars = axes.barh(list(by_text), list(by_text.values()), color=BLUE)
+    axes.bar_label(bars, [f"{value:.1%}" for value in by_text.values()], padding=3)
+    axes.set(xlim=(0, 1), xlabel="test accuracy", title="The same classifier, α = 1")
+    axes.invert_yaxis()
+    plt.show()
+
+
+def validation(alphas: Sequence[float], learned: np.ndarray, held_out: np.ndarray) -> None:
+    """Both tables hold an accuracy for each alpha (row) and round (column)."""
+    left, right = figure(9, 3.6, columns=2)
+    means = held_out.mean(axis=1)
+    left.plot(alphas, learned.mean(axis=1), "s--", color=ORANGE, label="posts it learned from")
+    left.plot(alphas, means, "o-", color=BLUE, label="held-out posts")
+    left.set(ylabel="accuracy", title="Cross-validation on stripped text")
+    near = means > means.max() - 0.05
+    best = np.array(alphas)[near]
+    right.plot(best, held_out[near], ".-", color=GREY, linewidth=0.6)
+    right.plot(best, means[near], "o-", color=BLUE)
+    right.set(title="The top, enlarged, with each fold in grey")
+    for axes, ticks in ((left, alphas), (right, best)):
+        axes.set(xscale="log", xlabel="α")
+        axes.set_xticks(ticks, [f"{alpha:g}" for alpha in ticks])
+        axes.minorticks_off()
+    left.legend(loc="lower left")
+    plt.show()
+
+
+def reliability(y_true: np.ndarray, by_model: Mapping[str, np.ndarray], n_bins: int = 15) -> None:
+    """Each model is given by its posteriors. Column k stands for label k."""
+    left, right = figure(9, 4, columns=2, sharex=True)
+    left.plot([0, 1], [0, 1], ":", color=GREY, label="calibrated")
+    styles = zip(by_model.items(), (BLUE, GREEN), ("o-", "s--"), strict=False)
+    for (name, posteriors), colour, style in styles:
+        confidence, correct = posteriors.max(axis=1), posteriors.argmax(axis=1) == y_true
+        accuracy, claimed = calibration_curve(
+            correct, confidence, n_bins=n_bins, strategy="uniform"
+        )
+        left.plot(claimed, accuracy, style, color=colour, label=name)
+        right.stairs(*np.histogram(confidence, n_bins, (0, 1)), color=colour, lw=2, label=name)
+    left.set(xlabel="mean confidence", ylabel="accuracy", title="Reliability diagram")
+    right.set(xlabel="confidence", ylabel="test posts (log scale)", title="Size of each bin")
+    right.set(yscale="log", ylim=(0.7, None))
+    left.legend(loc="upper left")
+    right.legend(loc="upper left")
+    plt.show()

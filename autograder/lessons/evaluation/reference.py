@@ -1,0 +1,84 @@
+"""Part 3's reference answers: slow and general, so that a wrong version swaps one piece."""
+
+from functools import lru_cache
+from statistics import fmean, harmonic_mean
+from typing import Any
+
+import numpy as np
+
+from ...checks import Formula
+from ...checks.common import documents
+
+
+def tally(y_true: Any, y_pred: Any, classes: Formula = lambda t, p: sorted({*t, *p})) -> np.ndarray:
+    pairs, order = list(zip(y_true, y_pred, strict=True)), classes(y_true, y_pred)
+    return np.array([[pairs.count((row, column)) for column in order] for row in order])
+
+
+def rates(
+    confusion: np.ndarray, rate: Formula = lambda hits, total: hits / total, empty: float = 0.0
+) -> tuple[np.ndarray, np.ndarray]:
+    def along(lines: np.ndarray) -> np.ndarray:
+        return np.array([rate(n[k], sum(n)) if any(n) else empty for k, n in enumerate(lines)])
+
+    return along(confusion.T), along(confusion)
+
+
+def f1_by_class(precision: Any, recall: Any, empty: float = 0.0) -> np.ndarray:
+    pairs = zip(precision.tolist(), recall.tolist(), strict=True)
+    return np.array([harmonic_mean(pair) if any(pair) else empty for pair in pairs], dtype=float)
+
+
+def ranked(
+    X: Any,
+    y: Any,
+    label: Any,
+    k: int,
+    weigh: Formula = sum,
+    choose: Formula = lambda ranking, k: ranking[:k],
+    total: Formula = lambda everyone, members, chosen: members,
+    number: Formula = lambda row, members: row,
+) -> tuple[np.ndarray, np.ndarray]:
+    weights = np.array([weigh(counts) for _, counts in documents(X)])
+    members = [row for row in range(len(y)) if y[row] == label]
+    chosen = choose(sorted(members, key=lambda row: -weights[row]), k)
+    below = total(sum(weights), sum(weights[members]), sum(weights[chosen]))
+    return np.array([number(row, members) for row in chosen]), weights[chosen] / below
+
+
+@lru_cache(maxsize=2048)
+def _fitted_scores(rows: tuple, y: tuple, learned: tuple, alpha: float) -> np.ndarray:
+    """Cached, because most wrong versions need the same few models."""
+    from sklearn.naive_bayes import MultinomialNB  # slow to import, and set-up must be quick
+
+    X, chosen = np.array(rows), np.array(learned)
+    model = MultinomialNB(alpha=alpha).fit(X[chosen], np.array(y)[chosen])
+    scores = np.full((len(y), len(set(y))), -np.inf)
+    scores[:, np.isin(np.unique(y), model.classes_)] = model.predict_joint_log_proba(X)
+    return scores
+
+
+def scores_after_learning(X: Any, y: Any, learned: np.ndarray, alpha: float) -> np.ndarray:
+    """The log scores of all documents, from a model of those that `learned` marks."""
+    rows = X @ np.eye(X.shape[1])  # `toarray` would add a second mistake to each wrong version
+    return _fitted_scores(tuple(map(tuple, rows)), tuple(y), tuple(learned), alpha)
+
+
+def binned(
+    confidence: Any,
+    correct: Any,
+    n_bins: int,
+    holds: Formula = lambda b, c, n: b == sum(c >= np.arange(1, n) / n),
+    summary: Formula = fmean,
+    empty: float = 0.0,
+) -> tuple[np.ndarray, ...]:
+    bins = [[i for i, c in enumerate(confidence) if holds(b, c, n_bins)] for b in range(n_bins)]
+    summaries = (
+        np.array([summary(values[rows]) if rows else empty for rows in bins], dtype=float)
+        for values in (confidence, correct)
+    )
+    return np.array([len(rows) for rows in bins]), *summaries
+
+
+def gap_per_prediction(sizes: Any, mean_confidence: Any, accuracy: Any) -> np.ndarray:
+    return np.repeat(mean_confidence - accuracy, sizes)

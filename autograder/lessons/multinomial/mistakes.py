@@ -1,0 +1,468 @@
+"""Part 1's mistakes. A wrong formula is written once, then used in its step and in the class."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ...checks import Catalogue, Formula, Mistake
+from ...checks.common import LABELS_AS_INDICES, UNSORTED_CLASSES, classifier
+from ..by_hand import Problem
+from ..counting import class_sizes, reference_counts, reference_priors, score_table, term_by_term
+from .reference import PROBLEM, likelihoods_by, reference_likelihoods, worked_by_hand
+
+PRIOR, LIKELIHOOD, SMOOTHING = "The prior", "The likelihood", "Smoothing"
+DECISION, UNDERFLOWING = "The decision", "Underflow"
+
+NO_PRIOR = Mistake(
+    "no-prior",
+    PRIOR,
+    "You treat all classes as equally likely beforehand. When the words do not decide, "
+    "which class should win?",
+)
+PRIOR_FROM_TOKENS = Mistake(
+    "prior-from-tokens",
+    PRIOR,
+    "Your prior is the class's share of the tokens. One very long post should not make its class "
+    "more common: what should be counted?",
+)
+SMOOTHED_PRIOR = Mistake(
+    "smoothed-prior",
+    PRIOR,
+    "You add one to each class's number of documents. That is sound statistics, but it is not "
+    "this lesson's formula: every class has a document, so the prior needs no smoothing.",
+)
+PRIOR_NOT_A_SHARE = Mistake(
+    "prior-not-a-share",
+    PRIOR,
+    "Your priors are in the right proportions, but they do not add up to 1. "
+    "What should each class's count be divided by?",
+)
+PRIOR_NOT_LOGGED = Mistake(
+    "prior-not-logged",
+    UNDERFLOWING,
+    "Your prior is a plain probability where its logarithm is needed. "
+    "Added to log likelihoods, a number between 0 and 1 carries the wrong weight.",
+)
+WRONG_LOG_BASE = Mistake(
+    "wrong-log-base",
+    UNDERFLOWING,
+    "You take logarithms to base 2 or 10. That would pick the same class, but the steps must fit "
+    "together, and they all use the natural logarithm.",
+)
+REPEATS_IGNORED_IN_TRAINING = Mistake(
+    "repeats-ignored-in-training",
+    LIKELIHOOD,
+    "You count the documents that contain a term. The multinomial model counts tokens: "
+    "a term that occurs three times in one document adds three.",
+)
+AVERAGED_COUNTS = Mistake(
+    "averaged-counts",
+    LIKELIHOOD,
+    "You average the documents of a class. Think of them as glued into one long document.",
+)
+LAST_DOCUMENT_ONLY = Mistake(
+    "last-document-only",
+    LIKELIHOOD,
+    "Only the last document of each class is counted. Is there an `=` where `+=` belongs? "
+    "`counts[indices] += rows` has the same effect when an index repeats.",
+)
+SMOOTHED_TOO_EARLY = Mistake(
+    "smoothed-too-early",
+    SMOOTHING,
+    "Every count is one too high. This step returns what was seen; the next one smooths.",
+)
+WRONG_AXIS = Mistake(
+    "wrong-axis",
+    LIKELIHOOD,
+    "You sum, normalise or compare along the wrong axis. `axis=0` runs down a column and "
+    "`axis=1` along a row. Say what one row stands for, then choose.",
+)
+NO_SMOOTHING = Mistake(
+    "no-smoothing",
+    SMOOTHING,
+    "Your counts are not smoothed, so a term that a class has never seen has probability zero. "
+    "Skipping or patching those zeros is not the lesson's cure: what does every count gain?",
+)
+ALPHA_IGNORED = Mistake(
+    "alpha-ignored",
+    SMOOTHING,
+    "You always add 1, whatever `alpha` is.",
+)
+ALPHA_ABOVE_ONLY = Mistake(
+    "alpha-above-only",
+    SMOOTHING,
+    "You add `alpha` above the line, but below it you add V as if `alpha` were 1. "
+    "Each of the V terms gained `alpha`: what did the total gain?",
+)
+
+
+def _denominator(name: str, what: str) -> Mistake:
+    question = "Every term of the vocabulary gained a count: what did the total gain?"
+    return Mistake(f"denominator-{name}", SMOOTHING, f"Your denominator {what}. {question}")
+
+
+ADDS_NOTHING = _denominator("adds-nothing", "is the unsmoothed total")
+ADDS_ONE = _denominator("adds-one", "adds just one count")
+ADDS_TWO = _denominator("adds-two", "adds 2, as for a coin with two sides")
+ADDS_CLASSES = _denominator("adds-classes", "adds the number of classes")
+OWN_VOCABULARY = _denominator("own-vocabulary", "adds only the terms that the class has seen")
+CORPUS_TOTAL = Mistake(
+    "denominator-corpus-total",
+    LIKELIHOOD,
+    "Your denominator is the same for every class, as when you add up the tokens of all classes "
+    "or sum along the wrong axis. P(term | class) is a share of that one class's tokens.",
+)
+DIVIDES_BY_DOCUMENTS = Mistake(
+    "denominator-documents",
+    LIKELIHOOD,
+    "You divide by the class's number of documents. Above the line you count tokens, "
+    "so what belongs below it?",
+)
+MISSING_PARENTHESES = Mistake(
+    "missing-parentheses",
+    SMOOTHING,
+    "Python divides before it adds. Both the numerator and the denominator are sums, "
+    "so each needs its parentheses.",
+)
+LIKELIHOOD_NOT_LOGGED = Mistake(
+    "likelihood-not-logged",
+    UNDERFLOWING,
+    "Your likelihoods are plain probabilities where their logarithms are needed. "
+    "Only logarithms may be added in place of multiplying.",
+)
+DIVIDES_LOGS = Mistake(
+    "divides-logs",
+    UNDERFLOWING,
+    "You divide one logarithm by another. What does a logarithm turn a quotient into?",
+)
+ADDS_PROBABILITIES = Mistake(
+    "adds-probabilities",
+    UNDERFLOWING,
+    "You add plain probabilities. Probabilities multiply; it is their logarithms that add.",
+)
+MULTIPLIES_LOGS = Mistake(
+    "multiplies-logs",
+    UNDERFLOWING,
+    "You multiply logarithms with each other. What does a logarithm turn a product into?",
+)
+REPEATS_IGNORED_IN_PREDICTION = Mistake(
+    "repeats-ignored-in-prediction",
+    DECISION,
+    "A term weighs the same however often it occurs in the new document. Either you only test "
+    "whether it is there, or its count is inside the logarithm, where it helps all classes alike.",
+)
+COUNT_AS_FACTOR = Mistake(
+    "count-as-factor",
+    DECISION,
+    "You take log(count × P). A term that occurs three times contributes P × P × P, "
+    "not 3 × P. What is the logarithm of that?",
+)
+LOGGED_TWICE = Mistake(
+    "logged-twice",
+    UNDERFLOWING,
+    "You take the logarithm of numbers that already are logarithms. They are negative, "
+    "so the result is `nan`.",
+)
+UNDERFLOW = Mistake(
+    "underflow",
+    UNDERFLOWING,
+    "For a long document your probabilities round to 0.0 in every class. A product of "
+    "probabilities does that, and so does `exp` of a very negative score. Stay with logarithms "
+    "until the classes have been compared.",
+)
+ARGMIN = Mistake(
+    "argmin",
+    DECISION,
+    "You pick the least likely class. Log scores are negative, and the best is still the largest.",
+)
+NO_SHIFT = Mistake(
+    "posterior-underflow",
+    UNDERFLOWING,
+    "`exp` of a very negative score underflows to 0, so the whole row becomes 0/0. What could you "
+    "add to all scores of a row, before `exp`, without changing the fraction?",
+)
+ONE_SHIFT_FOR_ALL = Mistake(
+    "one-shift-for-all",
+    UNDERFLOWING,
+    "You shift all rows by the same number, so a row far below the best one still underflows. "
+    "Each document needs a shift of its own.",
+)
+SHIFT_OVERFLOWS = Mistake(
+    "shift-overflows",
+    UNDERFLOWING,
+    "After your shift some scores are large and positive, so `exp` gives infinity. "
+    "Which shift leaves no score above zero?",
+)
+NORMALISES_LOGS = Mistake(
+    "normalises-logs",
+    DECISION,
+    "You divide log scores by their sum. The rows add up to 1, but the worst class gets the "
+    "most. It is probabilities that must be divided by their sum.",
+)
+NOT_NORMALISED = Mistake(
+    "not-normalised",
+    DECISION,
+    "Your values are in the right proportions, but they do not add up to 1. "
+    "Bayes' theorem still has to divide by the evidence P(d).",
+)
+STILL_LOGS = Mistake(
+    "posterior-still-logged",
+    UNDERFLOWING,
+    "These are the logarithms of the right posteriors. One step is left.",
+)
+
+catalogue = Catalogue()
+
+# P(term | class) from its count n, its class's row of counts, the whole table, and alpha.
+WRONG_FRACTIONS: list[tuple[Mistake, Formula]] = [
+    (NO_SMOOTHING, lambda n, row, table, a: n / sum(row)),
+    (NO_SMOOTHING, lambda n, row, table, a: n / sum(row) if n else 1),
+    (NO_SMOOTHING, lambda n, row, table, a: n / sum(row) + 1e-10),
+    (ADDS_NOTHING, lambda n, row, table, a: (n + a) / sum(row)),
+    (ADDS_ONE, lambda n, row, table, a: (n + a) / (sum(row) + a)),
+    (ADDS_ONE, lambda n, row, table, a: (n + a) / (sum(row) + 1)),
+    (ADDS_TWO, lambda n, row, table, a: (n + a) / (sum(row) + 2 * a)),
+    (ADDS_TWO, lambda n, row, table, a: (n + a) / (sum(row) + 2)),
+    (ADDS_CLASSES, lambda n, row, table, a: (n + a) / (sum(row) + a * len(table))),
+    (ADDS_CLASSES, lambda n, row, table, a: (n + a) / (sum(row) + len(table))),
+    (OWN_VOCABULARY, lambda n, row, table, a: (n + a) / (sum(row) + a * sum(row > 0))),
+    (CORPUS_TOTAL, lambda n, row, table, a: (n + a) / (table.sum() + a * len(row))),
+    (CORPUS_TOTAL, lambda n, row, table, a: (n + a) / (table + a).sum()),
+    (MISSING_PARENTHESES, lambda n, row, table, a: (n + a) / sum(row) + a * len(row)),
+    (MISSING_PARENTHESES, lambda n, row, table, a: n + a / (sum(row) + a * len(row))),
+    (MISSING_PARENTHESES, lambda n, row, table, a: n + a / sum(row) + a * len(row)),
+]
+
+
+def _first_seen(y: Any) -> list[int]:
+    return [sorted(set(y)).index(label) for label in dict.fromkeys(y)]
+
+
+def _by_column(counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
+    return reference_likelihoods(counts.T, alpha).T
+
+
+def _by_column_plus_terms(counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
+    return np.log((counts + alpha) / (counts.sum(axis=0) + alpha * counts.shape[1]))
+
+
+def _divided_logs(counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
+    return np.array([np.log(row + alpha) / np.log(sum(row + alpha)) for row in counts])
+
+
+# Steps
+
+WRONG_PRIORS: list[tuple[Mistake, Formula]] = [
+    (NO_PRIOR, lambda y: reference_priors(sorted(set(y)))),
+    (SMOOTHED_PRIOR, lambda y: reference_priors([*y, *set(y)])),
+    (PRIOR_NOT_LOGGED, lambda y: np.exp(reference_priors(y))),
+]
+catalogue.add_all("log_priors", WRONG_PRIORS)
+catalogue.add_all(
+    "log_priors",
+    [
+        (PRIOR_NOT_A_SHARE, lambda y: np.log(class_sizes(y))),
+        (PRIOR_NOT_A_SHARE, lambda y: np.log(class_sizes(y) / len(set(y)))),
+        (UNSORTED_CLASSES, lambda y: reference_priors(y)[_first_seen(y)]),
+        (WRONG_LOG_BASE, lambda y: reference_priors(y) / np.log(2)),
+        (WRONG_LOG_BASE, lambda y: reference_priors(y) / np.log(10)),
+        (LABELS_AS_INDICES, lambda y: np.log([np.mean(y == k) for k in range(len(set(y)))])),
+    ],
+)
+
+
+def _last_rows(X: Any, y: Any) -> np.ndarray:
+    last = list({label: row for row, label in enumerate(y)}.values())
+    return reference_counts(X[last], y[last])
+
+
+WRONG_COUNTS: list[tuple[Mistake, Formula]] = [
+    (REPEATS_IGNORED_IN_TRAINING, lambda X, y: reference_counts(X > 0, y)),
+    (AVERAGED_COUNTS, lambda X, y: reference_counts(X, y) / class_sizes(y)[:, None]),
+    (LAST_DOCUMENT_ONLY, _last_rows),
+]
+catalogue.add_all("term_counts", WRONG_COUNTS)
+catalogue.add_all(
+    "term_counts",
+    [
+        (LABELS_AS_INDICES, lambda X, y: reference_counts(X, y)[sorted(set(y))]),
+        (SMOOTHED_TOO_EARLY, lambda X, y: reference_counts(X, y) + 1),
+        (UNSORTED_CLASSES, lambda X, y: reference_counts(X, y)[_first_seen(y)]),
+        (WRONG_AXIS, lambda X, y: reference_counts(X, y).sum(axis=1)),
+    ],
+)
+
+WRONG_LIKELIHOODS: list[tuple[Mistake, Formula]] = [
+    *((mistake, partial(likelihoods_by, fraction)) for mistake, fraction in WRONG_FRACTIONS),
+    (DIVIDES_LOGS, _divided_logs),
+    (LIKELIHOOD_NOT_LOGGED, lambda *args: np.exp(reference_likelihoods(*args))),
+]
+catalogue.add_all("log_likelihoods", WRONG_LIKELIHOODS)
+catalogue.add_all(
+    "log_likelihoods",
+    [
+        # In the class's predictions, these two cannot be told from the corpus total.
+        (WRONG_AXIS, _by_column),
+        (WRONG_AXIS, _by_column_plus_terms),
+        (ALPHA_IGNORED, lambda counts, alpha=1.0: reference_likelihoods(counts)),
+        (ALPHA_ABOVE_ONLY, partial(likelihoods_by, lambda n, row, _, a: (n + a) / sum(row + 1))),
+        (WRONG_LOG_BASE, lambda *args: reference_likelihoods(*args) / np.log(2)),
+        (WRONG_LOG_BASE, lambda *args: reference_likelihoods(*args) / np.log(10)),
+    ],
+)
+
+# One score, from the log prior p, the counts x of the terms present and their log likelihoods.
+WRONG_SUMS: list[tuple[Mistake, Formula]] = [
+    (ADDS_PROBABILITIES, lambda p, x, logs: term_by_term(np.exp(p), x, np.exp(logs))),
+    (MULTIPLIES_LOGS, lambda p, x, logs: p * term_by_term(0, x, logs)),
+    (MULTIPLIES_LOGS, lambda p, x, logs: p * np.prod(x * logs)),
+    (MULTIPLIES_LOGS, lambda p, x, logs: p + np.prod(x * logs)),
+    (MULTIPLIES_LOGS, lambda p, x, logs: p * np.prod(logs**x)),
+    (REPEATS_IGNORED_IN_PREDICTION, lambda p, x, logs: p + sum(logs)),
+    (UNDERFLOW, lambda p, x, logs: np.log(np.exp(term_by_term(p, x, logs)))),
+]
+STEP_ONLY_SUMS: list[tuple[Mistake, Formula]] = [
+    (NO_PRIOR, lambda p, x, logs: term_by_term(0, x, logs)),
+    (PRIOR_NOT_LOGGED, lambda p, x, logs: term_by_term(np.exp(p), x, logs)),
+    (LIKELIHOOD_NOT_LOGGED, lambda p, x, logs: term_by_term(p, x, np.exp(logs))),
+    (COUNT_AS_FACTOR, lambda p, x, logs: p + sum(np.log(x) + logs)),
+    (LOGGED_TWICE, lambda p, x, logs: np.nan),
+    (UNDERFLOW, lambda p, x, logs: np.exp(term_by_term(p, x, logs))),
+]
+catalogue.add_all(
+    "log_scores", [(m, partial(score_table, score)) for m, score in WRONG_SUMS + STEP_ONLY_SUMS]
+)
+
+
+def _shares(weights: np.ndarray) -> np.ndarray:
+    return np.array([row / sum(row) for row in weights])
+
+
+catalogue.add_all(
+    "posteriors",
+    [
+        (NO_SHIFT, lambda s: _shares(np.exp(s))),
+        (NO_SHIFT, lambda s: np.nan_to_num(_shares(np.exp(s)))),
+        (ONE_SHIFT_FOR_ALL, lambda s: _shares(np.exp(s - s.max()))),
+        (SHIFT_OVERFLOWS, lambda s: _shares(np.exp([row - min(row) for row in s]))),
+        (SHIFT_OVERFLOWS, lambda s: _shares(np.exp([row - row.mean() for row in s]))),
+        (NORMALISES_LOGS, _shares),
+        (NOT_NORMALISED, np.exp),
+        (NOT_NORMALISED, lambda s: np.exp([row - max(row) for row in s])),
+        (WRONG_AXIS, lambda s: scipy.special.softmax(s, axis=0)),
+        (WRONG_AXIS, lambda s: scipy.special.softmax(s)),
+        (WRONG_AXIS, lambda s: _shares(np.exp([row - max(row) for row in s]).T).T),
+        (STILL_LOGS, lambda s: scipy.special.log_softmax(s, axis=1)),
+    ],
+)
+
+# The class
+
+
+def _scores(
+    X: Any,
+    y: Any,
+    X_new: Any,
+    priors: Formula = reference_priors,
+    counts: Formula = reference_counts,
+    likelihoods: Formula = reference_likelihoods,
+    score: Formula = term_by_term,
+) -> np.ndarray:
+    return score_table(score, X_new, priors(y), likelihoods(counts(X, y)))
+
+
+def _with_token_prior(X: Any, y: Any, X_new: Any) -> np.ndarray:
+    return _scores(X, y, X_new, priors=lambda y: np.log(reference_counts(X, y).sum(axis=1)))
+
+
+def _per_document(extra: Formula, X: Any, y: Any, X_new: Any) -> np.ndarray:
+    below = class_sizes(y)[:, None] + extra(X)
+    return _scores(X, y, X_new, likelihoods=lambda counts: np.log((counts + 1) / below))
+
+
+def _zero_times_infinity(X: Any, y: Any, X_new: Any) -> np.ndarray:
+    """With dense rows, an absent term's 0 × log 0 makes a class's score nan."""
+    unsmoothed = partial(likelihoods_by, WRONG_FRACTIONS[0][1])
+    scores = _scores(X, y, X_new, likelihoods=unsmoothed)
+    unseen = (reference_counts(X, y) == 0).astype(int)
+    spoilt = (X_new > 0) @ unseen.T < unseen.sum(axis=1)
+    return np.where(spoilt, np.nan, scores)
+
+
+WRONG_SCORES: list[tuple[Mistake, Formula]] = [
+    *((m, partial(_scores, priors=wrong)) for m, wrong in WRONG_PRIORS),
+    *((m, partial(_scores, counts=wrong)) for m, wrong in WRONG_COUNTS),
+    *((m, partial(_scores, likelihoods=wrong)) for m, wrong in WRONG_LIKELIHOODS),
+    *((m, partial(_scores, score=wrong)) for m, wrong in WRONG_SUMS),
+    (PRIOR_FROM_TOKENS, _with_token_prior),
+    (DIVIDES_BY_DOCUMENTS, partial(_per_document, lambda X: X.shape[1])),
+    (DIVIDES_BY_DOCUMENTS, partial(_per_document, lambda X: 2)),
+    (DIVIDES_BY_DOCUMENTS, partial(_per_document, lambda X: 0)),
+    (NO_SMOOTHING, _zero_times_infinity),
+    (ARGMIN, lambda *data: -_scores(*data)),
+]
+catalogue.add_all("classifier", [(m, classifier(scores)) for m, scores in WRONG_SCORES])
+
+
+def _choosing(choose: Formula) -> type:
+    """A class with the right scores, which picks its predictions by `choose(classes, scores)`."""
+
+    class Chooser(classifier(_scores)):  # type: ignore[misc]
+        def predict(self, X: Any) -> Any:
+            return choose(np.unique(self.y), _scores(self.X, self.y, X))
+
+    return Chooser
+
+
+def _when_all_are_zero(fallback: Formula) -> type:
+    return _choosing(
+        lambda classes, scores: np.array(
+            [classes[row.argmax()] if np.exp(row).any() else fallback(classes) for row in scores]
+        )
+    )
+
+
+catalogue.add_all(
+    "classifier",
+    [
+        (UNDERFLOW, _when_all_are_zero(lambda classes: classes[-1])),
+        (UNDERFLOW, _when_all_are_zero(lambda classes: -1)),
+        (UNDERFLOW, _when_all_are_zero(lambda classes: None)),
+        (WRONG_AXIS, _choosing(lambda classes, scores: scores.argmax(axis=0))),
+        (LABELS_AS_INDICES, _choosing(lambda classes, scores: scores.argmax(axis=1))),
+    ],
+)
+
+# By hand
+
+
+@catalogue.add("by_hand", PRIOR_FROM_TOKENS)
+def _by_hand_with_token_prior(problem: Problem = PROBLEM) -> dict[str, Any]:
+    lengths = problem.split()[0].sum(axis=1)
+    return worked_by_hand(problem, priors=lambda y: reference_priors(np.repeat(y, lengths)))
+
+
+@catalogue.add("by_hand", DIVIDES_BY_DOCUMENTS)
+def _by_hand_per_document(problem: Problem = PROBLEM) -> dict[str, Any]:
+    below = class_sizes(problem.split()[1])[:, None] + len(problem.terms)
+    return worked_by_hand(problem, likelihoods=lambda counts: np.log((counts + 1) / below))
+
+
+_SLIPS: list[tuple[Mistake, dict[str, Any]]] = [
+    (NO_PRIOR, {"score": lambda p, x, logs: term_by_term(0, x, logs)}),
+    (REPEATS_IGNORED_IN_PREDICTION, {"score": lambda p, x, logs: p + sum(logs)}),
+    (NOT_NORMALISED, {"posteriors": np.exp}),
+    *((m, {"priors": wrong}) for m, wrong in WRONG_PRIORS if m is not PRIOR_NOT_LOGGED),
+    *((m, {"counts": wrong}) for m, wrong in WRONG_COUNTS[:1]),
+    # With two classes, adding 2 and adding the number of classes are the same slip.
+    *(
+        (m, {"likelihoods": partial(likelihoods_by, f)})
+        for m, f in WRONG_FRACTIONS
+        if m is not ADDS_TWO
+    ),
+]
+catalogue.add_all(
+    "by_hand", [(mistake, partial(worked_by_hand, **slip)) for mistake, slip in _SLIPS]
+)

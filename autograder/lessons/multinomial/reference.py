@@ -1,0 +1,46 @@
+"""Part 1's reference answers: slow and general, so that a wrong version swaps one piece."""
+
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ...checks import Formula
+from ..by_hand import Problem
+from ..counting import reference_counts, reference_priors, score_table, term_by_term
+
+
+def likelihoods_by(fraction: Formula, counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
+    return np.log([[fraction(n, row, counts, alpha) for n in row] for row in counts])
+
+
+def reference_likelihoods(counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
+    return likelihoods_by(lambda n, row, table, a: (n + a) / sum(m + a for m in row), counts, alpha)
+
+
+PROBLEM = Problem("""
+| Class | Document |
+|---|---|
+| garden | plant water plant |
+| garden | water soil |
+| garden | plant soil sun |
+| space | orbit sun orbit rocket orbit |
+| ? | orbit orbit plant |
+- `prior_space`\n- `orbit_given_space`\n- `orbit_given_garden`\n- `posterior_space`
+""")
+
+
+def worked_by_hand(
+    problem: Problem = PROBLEM,
+    priors: Formula = reference_priors,
+    counts: Formula = reference_counts,
+    likelihoods: Formula = reference_likelihoods,
+    score: Formula = term_by_term,
+    posteriors: Formula = lambda scores: scipy.special.softmax(scores),
+) -> dict[str, Any]:
+    X, y, new = problem.split()
+    prior, table = priors(y), likelihoods(counts(X, y))
+    shares = posteriors(score_table(score, new, prior, table)[0])
+    posterior = np.ma.masked_array(shares, np.isnan(shares))  # 0/0 may be anything
+    values = {"prior_C": np.exp(prior), "T_given_C": np.exp(table), "posterior_C": posterior}
+    return problem.answers(np.unique(y), values)

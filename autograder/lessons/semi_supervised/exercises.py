@@ -1,0 +1,421 @@
+"""Part 5's checks and hints."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ...checks import Case, Check, Difference, Part, Rng, common, inputs, show
+from ...checks.classifiers import shared_corpus, staying_sparse, use_the_interface
+from ...checks.comparing import as_array
+from ...checks.explaining import in_words
+from ..by_hand import ByHand
+from . import mistakes as known
+from .reference import (
+    Tally,
+    em_class,
+    reference_lengths,
+    reference_merge,
+    reference_objective,
+    reference_round,
+    reference_soft,
+    tally,
+    worked_by_hand,
+)
+
+part = Part("semi_supervised.ipynb", known.catalogue)
+hint, passed, progress = part.hint, part.passed, part.progress
+# Here MultinomialNB is a tool, since it stands in for Part 1.
+SELF_TRAINING = ("sklearn.semi_supervised",)
+
+
+def _describe_tally(classes: Any, found: Difference) -> str:
+    key, row, *term = found.at
+    if key == "classes":
+        return f"Your classes should be `{show(classes)}`."
+    what = f"count of term {term[0]}" if term else "size"
+    return (
+        f"In class `{show(classes[row])}` your {what} is {show(found.actual)}, "
+        f"not {show(found.expected)}."
+    )
+
+
+def _random_tally(rng: Rng, classes: np.ndarray, n_terms: int) -> Tally:
+    sizes = np.array(inputs.skewed_sizes(rng, len(classes)), dtype=float)
+    return tally(classes, sizes, 1.0 * inputs.counts(rng, len(classes), n_terms))
+
+
+def _classes(rng: Rng, count: int) -> np.ndarray:
+    return np.sort(inputs.labels(rng, [1] * count))
+
+
+def _draw_tallies(rng: Rng) -> Case:
+    classes, n_terms = _classes(rng, 4), int(rng.integers(5, 7))
+    first, second = (np.sort(rng.choice(classes, rng.integers(2, 4), replace=False)) for _ in "12")
+    case = {"first": _random_tally(rng, first, n_terms)}
+    case["second"] = _random_tally(rng, second, n_terms)
+    for key in ("sizes", "counts"):
+        case["second"][key] *= rng.choice([1, 0.25])
+    return case
+
+
+_ART_AND_LAW = tally(["art", "law"], [2.0, 1.0], [[3.0, 0, 1], [0, 2, 1]])
+merge_tallies = part.exercise(
+    "merge_tallies",
+    hints=[
+        "First settle which classes the result has. Then you know the shapes of its two arrays, "
+        "and can start them at zero.",
+        "For each class of each tally, find its row in the result by its label. Its row in its "
+        "own tally may be another one.",
+        "`np.union1d` gives the sorted labels that are in either of two arrays, and "
+        "`np.searchsorted` finds where labels stand in a sorted array.",
+    ],
+)
+tallies_add_up = Check(
+    merge_tallies,
+    "Merging tallies",
+    oracle=reference_merge,
+    examples=[
+        {
+            "first": _ART_AND_LAW,
+            "second": tally(classes, [1.0, 4.0], [[1.0, 1, 0], [2, 5, 0]]),
+        }
+        for classes in (["art", "law"], ["cars", "law"])
+    ],
+    draw=_draw_tallies,
+    describe=lambda case, found: _describe_tally(reference_merge(**case)["classes"], found),
+)
+
+soft_by_hand = part.exercise(
+    "soft_by_hand",
+    hints=[
+        "Make one row for the class sport, with a column for each of the four terms and one for "
+        "the size. Enter the two labelled documents first.",
+        "Each unlabelled document adds its counts, times its weight for sport, to that row. "
+        "What does it add to the size?",
+        "Both denominators have grown: there are five documents now, and the row has more tokens "
+        "than the labelled ones.",
+    ],
+)
+soft_values_are_right = ByHand(soft_by_hand, "Soft counts by hand", worked_by_hand)
+
+
+def _draw_weights(rng: Rng) -> Case:
+    n_classes = int(rng.integers(2, 4))
+    # Sixteenths are exact in binary, and these have no tie for the largest.
+    shares = {2: [[1, 15], [3, 13], [5, 11], [0, 16]], 3: [[1, 5, 10], [3, 4, 9], [0, 3, 13]]}
+    return {
+        "X": csr_matrix(inputs.counts(rng, 4, int(rng.integers(5, 7)))),
+        "weights": rng.permuted(rng.choice(shares[n_classes], 4), axis=1) / 16,
+        "classes": _classes(rng, n_classes),
+    }
+
+
+soft_tally = part.exercise(
+    "soft_tally",
+    hints=[
+        "Take one class at a time. Its column of `weights` says how much of each document it gets.",
+        "A size needs only the weights. A count is a sum over documents of a weight times an "
+        "entry of `X`.",
+        "A sum of products over a shared index is a matrix product. You have (n, K) and (n, V), "
+        "and n must disappear.",
+    ],
+)
+soft_counts_share_out_documents = Check(
+    soft_tally,
+    "Soft counts",
+    oracle=reference_soft,
+    examples=[
+        {
+            "X": csr_matrix([[2, 0, 1, 0], [0, 3, 0, 0], [1, 0, 0, 2]]),
+            "weights": np.array([[0.75, 0.25], [0.25, 0.75], [1.0, 0.0]]),
+            "classes": np.array(["art", "law"]),
+        }
+    ],
+    draw=_draw_weights,
+    describe=lambda case, found: _describe_tally(case["classes"], found),
+)
+
+
+def _alpha(rng: Rng) -> float:
+    return rng.choice([0.3, 0.5, 2.0]).item()
+
+
+def _draw_round(rng: Rng) -> Case:
+    start = _random_tally(rng, _classes(rng, int(rng.integers(2, 4))), 5)
+    X = csr_matrix(inputs.counts(rng, 4, 5, most=2))
+    weights = rng.dirichlet(np.ones(len(start["classes"])), 4)
+    current = reference_merge(start, reference_soft(X, weights, start["classes"]))
+    return {"known": start, "current": current, "X_unlabelled": X, "alpha": _alpha(rng)}
+
+
+em_round = part.exercise(
+    "em_round",
+    forbidden=SELF_TRAINING,
+    hints=[
+        "The two tallies have different jobs. One does the guessing, and the other is what the "
+        "guesses are added to.",
+        "`predict_proba` returns just the table of weights that Exercise 3 takes.",
+        "`current` already contains the unlabelled documents, as the last round shared them out. "
+        "The sizes that you return must add up to the number of documents, each counted once.",
+    ],
+)
+round_guesses_and_recounts = Check(
+    em_round,
+    "One round of EM",
+    oracle=reference_round,
+    examples=[
+        {
+            "known": _ART_AND_LAW,
+            "current": tally(["art", "law"], [2.5, 1.5], [[3.0, 1, 1], [0, 3, 1]]),
+            "X_unlabelled": csr_matrix([[0, 2, 0]]),
+            "alpha": alpha,
+        }
+        for alpha in (1.0, 0.5)
+    ],
+    draw=_draw_round,
+    describe=lambda case, found: _describe_tally(case["known"]["classes"], found),
+)
+
+
+def _draw_objective(rng: Rng) -> Case:
+    depth = rng.choice([2, 2, 30, 900], (5, 1))
+    return {
+        "labelled_scores": (-1 - 6 * rng.random((4, 3))).round(1),
+        "positions": rng.permutation([0, 1, 2, int(rng.integers(3))]),
+        "unlabelled_scores": (-depth - 3 * rng.random((5, 3))).round(1),
+        "log_likelihood": np.log(rng.dirichlet(np.full(6, 3), 3)).round(1),
+        "alpha": _alpha(rng),
+    }
+
+
+em_objective = part.exercise(
+    "em_objective",
+    hints=[
+        "Work out the three terms one by one. Each ends as a single number.",
+        "The first term takes one entry from each row. Indexing with two arrays of equal length, "
+        "rows and columns, picks entries in pairs.",
+        "`logsumexp` takes an `axis`. Before the outer sum you should have one number for each "
+        "unlabelled document.",
+    ],
+)
+objective_has_three_terms = Check(
+    em_objective,
+    "The objective",
+    oracle=reference_objective,
+    examples=[
+        {
+            "labelled_scores": np.array([[-1.0, -4.0], [-2.0, -3.0]]),
+            "positions": np.array([0, 1]),
+            "unlabelled_scores": np.array([[-depth, -depth]]),
+            "log_likelihood": np.array([[-1.0, -2.0, -0.7], [-3.0, -0.5, -1.0]]),
+            "alpha": 0.5,
+        }
+        for depth in (2.0, 1000.0)
+    ],
+    draw=_draw_objective,
+    describe=lambda case, found: f"{in_words(found)} {_right_terms(**case)}",
+)
+
+
+def _right_terms(
+    labelled_scores: Any, positions: Any, unlabelled_scores: Any, log_likelihood: Any, alpha: float
+) -> str:
+    first = reference_objective(labelled_scores, positions, [], [], alpha)
+    second = reference_objective([], [], unlabelled_scores, [], alpha)
+    third = reference_objective([], [], [], log_likelihood, alpha)
+    return f"The three terms should be {show(first)}, {show(second)} and {show(third)}."
+
+
+def _draw_lengths(rng: Rng) -> Case:
+    X = inputs.counts(rng, 4, int(rng.integers(5, 7)))
+    X[rng.integers(4)] *= rng.choice([0, 7])
+    return {"X": csr_matrix(X), "length": rng.choice([1, 10, 50]).item()}
+
+
+equal_lengths = part.exercise(
+    "equal_lengths",
+    forbidden=("sklearn.preprocessing",),
+    hints=[
+        "Each row is multiplied by a factor of its own. Find the n factors first, as a flat array.",
+        "An empty row stays empty whatever its factor is, so give it any finite one.",
+        "A sparse matrix's `.multiply` works entry by entry, and broadcasts as NumPy does. "
+        "Which shape must the factors have to line up with the rows?",
+    ],
+)
+rows_have_equal_lengths = Check(
+    equal_lengths,
+    "Equal lengths",
+    oracle=reference_lengths,
+    scenario=staying_sparse,
+    examples=[
+        {"X": csr_matrix([[3, 0, 1], [2, 14, 4]]), "length": 10},
+        {"X": csr_matrix([[1, 0, 2, 0], [0, 0, 0, 0], [0, 5, 1, 1]])},
+    ],
+    draw=_draw_lengths,
+    describe=lambda case, found: (
+        f"In document {found.at[0]}, term {found.at[1]} gets {show(found.actual)}, "
+        f"not {show(found.expected)}."
+    ),
+)
+
+em_classifier = part.exercise(
+    "em_classifier",
+    answer="NaiveBayesEM",
+    forbidden=SELF_TRAINING,
+    hints=[
+        "`learn` needs two tallies: one that never changes, and one that each round replaces. "
+        "Before the first round they are the same.",
+        "`tally_of`, from section 1, makes the tally of the labelled documents.",
+        "After the last round, make one more model and keep it on `self`. It can answer for both "
+        "of the other methods.",
+    ],
+)
+Reference = em_class()
+
+
+def _learn_then(
+    method: str,
+    Classifier: Any,
+    X: Any,
+    y: Any,
+    X_unlabelled: Any,
+    X_new: Any,
+    alpha: float,
+    rounds: int,
+) -> Any:
+    model = Classifier(alpha=alpha, rounds=rounds)
+    model.learn(X, y, X_unlabelled)
+    return getattr(model, method)(X_new)
+
+
+def _draw_obvious(rng: Rng) -> Case:
+    """Each class has a term of its own, so that a slip within the rounds changes no label."""
+    y = inputs.labels(rng, [2, 2, 2])
+    own_term = np.eye(4, dtype=int)[rng.permutation(4)[:3]]
+    X = 9 * own_term[np.unique(y, return_inverse=True)[1]] + (rng.random((6, 4)) < 0.5)
+    return {
+        "X": csr_matrix(X),
+        "y": y,
+        "X_unlabelled": csr_matrix(7 * own_term[rng.permutation(9) % 3]),
+        "X_new": csr_matrix(own_term[rng.permutation(5) % 3] * rng.integers(4, 9, (5, 1))),
+    }
+
+
+def _draw_doubtful(rng: Rng) -> Case:
+    """Short documents, whose weights keep moving for several rounds."""
+    return {
+        "X": csr_matrix(inputs.counts(rng, 4, 5, most=2)),
+        "y": rng.permutation([0, 1, 2, int(rng.integers(3))]),
+        "X_unlabelled": csr_matrix(inputs.counts(rng, 6, 5, most=2)),
+        "X_new": csr_matrix(inputs.counts(rng, 2, 5, most=2)),
+        "alpha": _alpha(rng),
+        "rounds": int(rng.integers(2, 4)),
+    }
+
+
+def _corpus_case(rng: Rng, share: float) -> Case:
+    """Five labels a class, and a share of the other posts. Near ties are left out."""
+    corpus = shared_corpus()
+    y = corpus.y_train
+    few = np.concatenate([rng.permutation(np.flatnonzero(y == c))[:5] for c in np.unique(y)])
+    others = np.setdiff1d(np.flatnonzero(rng.random(len(y)) < share), few)
+    spread = corpus.X_train.getnnz(axis=0)
+    columns = np.flatnonzero((spread >= 5 / share) & (spread < 0.1 * len(y)))
+    test = rng.random(len(corpus.y_test)) < share
+    X, X_unlabelled, X_new = (
+        reference_lengths(rows[:, columns])
+        for rows in (corpus.X_train[few], corpus.X_train[others], corpus.X_test[test])
+    )
+    case = {"X": X, "y": y[few], "X_unlabelled": X_unlabelled, "X_new": X_new}
+    case |= {"alpha": 1.0, "rounds": 2}
+    clear = _learn_then("predict_proba", Reference, **case).max(axis=1) > 0.6
+    return case | {"X_new": X_new[clear]}
+
+
+def _predict_flat(*arguments: Any) -> Any:
+    """The shape of the predictions is judged once, with the interface."""
+    predictions = _learn_then("predict", *arguments)
+    return predictions if as_array(predictions) is None else np.ravel(predictions)
+
+
+def _draw_many_doubtful(rng: Rng) -> Case:
+    case = _draw_doubtful(rng) | {"X_new": csr_matrix(inputs.counts(rng, 60, 5, most=2))}
+    second, best = np.sort(_learn_then("predict_proba", Reference, **case))[:, -2:].T
+    return case | {"X_new": case["X_new"][best - second > 1e-3]}
+
+
+def _describe_label(case: Case, found: Difference) -> str:
+    return (
+        f"For the document `X_new` below you predict `{show(found.actual)}`, "
+        f"not `{show(found.expected)}`."
+    )
+
+
+em_keeps_the_interface = Check(
+    em_classifier,
+    "EM classifier: labels and interface",
+    oracle=Reference,
+    scenario=partial(use_the_interface, rounds=1),
+    draw=_draw_obvious,
+    describe=_describe_label,
+    rows="X_new",
+    catches=[common.LABELS_AS_INDICES],
+)
+em_runs_its_rounds = Check(
+    em_classifier,
+    "EM classifier: rounds",
+    oracle=Reference,
+    scenario=partial(_learn_then, "predict_proba"),
+    examples=[
+        {
+            "X": csr_matrix([[2, 0, 0], [0, 1, 0]]),
+            "y": np.array([0, 1]),
+            "X_unlabelled": csr_matrix([[1, 0, 2]]),
+            "X_new": csr_matrix([[0, 0, 1]]),
+            "alpha": 1.0,
+            "rounds": rounds,
+        }
+        for rounds in (0, 1, 2)
+    ],
+    draw=_draw_doubtful,
+    probe=lambda rng: _draw_doubtful(rng) | {"rounds": 1},
+    describe=lambda case, found: (
+        f"With `rounds={case['rounds']}`, `predict_proba` gives document {found.at[0]} of `X_new` "
+        f"{show(found.actual)} for class {found.at[1]}, not {show(found.expected)}."
+    ),
+    tolerance=1e-4,
+    catches=[mistake for mistake, _ in known.WRONG_CLASSES],
+    tidy=False,
+)
+em_learns_from_the_corpus = Check(
+    em_classifier,
+    "EM classifier: five labels a class",
+    oracle=Reference,
+    scenario=_predict_flat,
+    corpus=lambda: _corpus_case(np.random.default_rng(0), share=1),
+    draw=partial(_corpus_case, share=0.15),
+    probe=_draw_many_doubtful,
+    describe=_describe_label,
+    rows="X_new",
+    tidy=False,
+)
+
+part.written(
+    "em_why_it_hurts",
+    hints=[
+        "Look at the three terms of the objective. How many documents stand behind each, and "
+        "which of them knows what the classes are called?",
+        "Follow a class that wins thousands of posts in the first E-step. What is it trained on "
+        "in the M-step, and how well does it then fit those posts, next to a class that won none?",
+        "Which number does section 4 make a promise about? Is accuracy part of that promise?",
+    ],
+)
+part.written(
+    "em_honest_report",
+    hints=[
+        "Count every label that had a say in the final model, not only those passed to `learn`.",
+        "The figure of the three settings has five lines for each. What differs between them?",
+    ],
+)

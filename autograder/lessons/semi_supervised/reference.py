@@ -1,0 +1,170 @@
+"""Part 5's reference answers: slow and general, so that a wrong version swaps one piece."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ...checks import Formula
+from ..by_hand import Problem
+
+Tally = dict[str, Any]
+NEGLIGIBLE = 1e-12
+
+
+def tally(classes: Any, sizes: Any, counts: Any) -> Tally:
+    return {"classes": np.array(classes), "sizes": np.array(sizes), "counts": np.array(counts)}
+
+
+def counted(X: Any, y: Any) -> Tally:
+    from sklearn.naive_bayes import MultinomialNB  # slow to import, and set-up must be quick
+
+    model = MultinomialNB().fit(X, y)
+    return tally(model.classes_, model.class_count_, model.feature_count_)
+
+
+def library_model(of: Tally, alpha: float) -> Any:
+    from sklearn.naive_bayes import MultinomialNB
+
+    model = MultinomialNB(alpha=alpha, class_prior=of["sizes"] / of["sizes"].sum())
+    return model.fit(of["counts"], of["classes"])
+
+
+def reference_merge(
+    first: Tally,
+    second: Tally,
+    sizes: Formula = sum,
+    counts: Formula = sum,
+    order: Formula = sorted,
+) -> Tally:
+    """`sizes` and `counts` combine the one or two entries that a class has."""
+    classes = order(dict.fromkeys([*first["classes"], *second["classes"]]))
+
+    def entries(key: str, label: Any) -> list[Any]:
+        labels = [*first["classes"], *second["classes"]]
+        return [
+            1.0 * x for c, x in zip(labels, [*first[key], *second[key]], strict=True) if c == label
+        ]
+
+    return tally(
+        classes,
+        [sizes(entries("sizes", label)) for label in classes],
+        [counts(entries("counts", label)) for label in classes],
+    )
+
+
+def reference_soft(X: Any, weights: np.ndarray, classes: Any) -> Tally:
+    sizes, counts = [], []
+    for column in weights.T:
+        rows = column > NEGLIGIBLE  # most are, after a round or two on the corpus
+        members = csr_matrix(X)[rows]
+        shares = members.data * np.repeat(column[rows], np.diff(members.indptr))
+        sizes.append(column.sum())
+        counts.append(np.bincount(members.indices, shares, X.shape[1]).astype(float))
+    return tally(classes, sizes, counts)
+
+
+def reference_round(
+    known: Tally,
+    current: Tally,
+    X_unlabelled: Any,
+    alpha: float,
+    soft: Formula = reference_soft,
+    merge: Formula = reference_merge,
+) -> Tally:
+    weights = library_model(current, alpha).predict_proba(X_unlabelled)
+    return merge(known, soft(X_unlabelled, weights, known["classes"]))
+
+
+def reference_objective(
+    labelled_scores: Iterable,
+    positions: Iterable,
+    unlabelled_scores: Iterable,
+    log_likelihood: Iterable,
+    alpha: float,
+    labelled: Formula = lambda row, position: row[position],
+    unlabelled: Formula = np.logaddexp.reduce,
+) -> float:
+    total = 0.0
+    for row, position in zip(labelled_scores, positions, strict=True):
+        total += labelled(row, position)
+    for row in unlabelled_scores:
+        total += unlabelled(row)
+    for row in log_likelihood:
+        total += alpha * row.sum()
+    return total
+
+
+def reference_lengths(X: Any, length: float = 100) -> csr_matrix:
+    from sklearn.preprocessing import normalize
+
+    return normalize(X, "l1") * length
+
+
+def em_class(
+    one_round: Formula = reference_round,
+    how_many: Formula = lambda rounds: rounds,
+    last_alpha: Formula = lambda alpha: alpha,
+    labels: Formula = lambda classes: classes,
+) -> type:
+    """The right class, unless it is given a wrong part."""
+
+    class EM:
+        def __init__(self, alpha: float = 1.0, rounds: int = 10) -> None:
+            self.alpha, self.rounds = alpha, how_many(rounds)
+
+        def learn(self, X: Any, y: np.ndarray, X_unlabelled: Any) -> "EM":
+            tallies = [counted(X, y)]
+            while len(tallies) <= self.rounds:
+                tallies.append(one_round(tallies[0], tallies[-1], X_unlabelled, self.alpha))
+            self.model = library_model(tallies[-1], last_alpha(self.alpha))
+            return self
+
+        def predict_proba(self, X: Any) -> np.ndarray:
+            return self.model.predict_proba(X)
+
+        def predict(self, X: Any) -> np.ndarray:
+            return labels(self.model.classes_)[self.predict_proba(X).argmax(axis=1)]
+
+    return EM
+
+
+PROBLEM = Problem("""
+| Document | music | sport |
+|---|---|---|
+| drum song song | labelled | |
+| goal goal | | labelled |
+| goal team | | labelled |
+| song team team | 0.6 | 0.4 |
+| goal team | 0.1 | 0.9 |
+- `size_sport`\n- `team_in_sport`\n- `prior_sport`\n- `team_given_sport`
+""")
+
+
+def worked_by_hand(
+    problem: Problem = PROBLEM,
+    soft: Formula = reference_soft,
+    merge: Formula = reference_merge,
+    alpha: float = 1.0,
+    sizes: Formula = lambda guessed, merged: merged,
+    n_documents: Formula = lambda labelled, unlabelled, merged: merged,
+    tokens: Formula = lambda labelled, merged: merged.sum(axis=1),
+    n_terms: Formula = lambda labelled, merged: merged.shape[1],
+) -> dict[str, float]:
+    """`tokens` and `n_terms` make the denominators from the counts before and after merging."""
+    classes, X = np.array(sorted(problem.columns)), csr_matrix(problem.X)
+    cells = np.array([problem.columns[name] for name in classes]).T
+    rows, labels = np.nonzero(np.char.isalpha(cells))
+    others = np.setdiff1d(range(len(cells)), rows)
+    known = counted(X[rows], classes[labels])
+    guessed = soft(X[others], cells[others].astype(float), classes)
+    new = merge(known, guessed)
+    below = tokens(known["counts"], new["counts"]) + alpha * n_terms(known["counts"], new["counts"])
+    values = {
+        "size_C": sizes(guessed["sizes"], new["sizes"]),
+        "T_in_C": new["counts"],
+        "prior_C": new["sizes"] / n_documents(len(rows), len(others), sum(new["sizes"])),
+        "T_given_C": (new["counts"] + alpha) / below[:, None],
+    }
+    return problem.answers(classes, values)

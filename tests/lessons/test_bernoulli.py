@@ -1,0 +1,118 @@
+"""Part 2: the master's solutions give the figures that its text quotes."""
+
+import numpy as np
+import pytest
+from answers import bernoulli as answers
+from helpers import define, solutions
+from scipy import special
+from scipy.sparse import csr_matrix
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+
+from autograder.checks.classifiers import shared_corpus
+from autograder.lessons.bernoulli import exercises as check
+from autograder.lessons.bernoulli import plots as plot
+
+SOLVED = define(*solutions("bernoulli").values())
+Classifier = SOLVED["NaiveBayesBernoulli"]
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return shared_corpus()
+
+
+@pytest.fixture(scope="module")
+def predictions(corpus):
+    return Classifier().learn(corpus.X_train, corpus.y_train).predict(corpus.X_test)
+
+
+@pytest.fixture(scope="module")
+def information(corpus):
+    counts = SOLVED["presence_counts"](corpus.X_train, corpus.y_train)
+    return SOLVED["term_information"](counts, np.bincount(corpus.y_train))
+
+
+def test_the_textbook_document_goes_to_the_other_class():
+    X = csr_matrix([[1, 2, 0, 0, 0, 0], [0, 2, 0, 0, 1, 0], [0, 1, 0, 1, 0, 0], [0, 1, 1, 0, 0, 1]])
+    model = Classifier().learn(X, np.array(["china", "china", "china", "other"]))
+    scores = SOLVED["bernoulli_scores"](csr_matrix([[0, 3, 1, 0, 0, 1]]), model.log_prior, model.p)
+    assert np.exp(scores[0]) == pytest.approx([81 / 15625, 16 / 729])
+    assert special.softmax(scores[0])[0] == pytest.approx(0.191067, abs=1e-6)
+
+
+def test_information_matches_the_textbook_table():
+    counts, sizes = np.array([[49], [27_652]]), np.array([49 + 141, 27_652 + 774_106])
+    assert SOLVED["term_information"](counts, sizes) == pytest.approx([0.00011054], abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "failing"),
+    [
+        ("bernoulli-ignores-absent", check.classifier_scores_absent_terms),
+        ("bernoulli-never-binarises", check.classifier_ignores_repeats),
+        ("bernoulli-adds-terms", check.classifier_smooths_its_coins),
+        ("bernoulli-adds-classes", check.classifier_smooths_its_coins),
+        ("bernoulli-no-smoothing", check.classifier_smooths_its_coins),
+        ("bernoulli-no-prior", check.classifier_weighs_the_prior),
+        ("bernoulli-underflow", check.classifier_survives_many_terms),
+    ],
+)
+def test_a_common_mistake_in_the_class_fails_only_one_small_check(mistake, failing):
+    source = next(s for *row, s in answers.WRONG if row == ["bernoulli_classifier", mistake])
+    answer = define(source)["NaiveBayesBernoulli"]
+    small = [c for c in check.classifier.checks if not c.corpus]
+    assert [c for c in small if c.judge(answer).status != "right"] == [failing]
+
+
+def test_slow_loops_pass_the_small_checks():
+    answer = define(answers.SLOW_CLASS)["NaiveBayesBernoulli"]
+    assert all(c.judge(answer).status == "right" for c in check.classifier.checks if not c.corpus)
+
+
+def test_the_figures_rank_terms_as_the_solution_does(corpus, information):
+    model = BernoulliNB().fit(corpus.X_train, corpus.y_train)
+    np.testing.assert_allclose(plot._information(model), information, atol=1e-9)
+
+
+@pytest.mark.real_corpus
+def test_the_class_predicts_as_scikit_learn_does(corpus, predictions):
+    library = BernoulliNB().fit(corpus.X_train, corpus.y_train)
+    np.testing.assert_array_equal(predictions, library.predict(corpus.X_test))
+    assert np.sum(predictions == corpus.y_test) == 4751
+
+
+@pytest.mark.real_corpus
+def test_short_posts_are_taken_for_small_ads(corpus, predictions):
+    ads = predictions == corpus.target_names.index("misc.forsale")
+    short = corpus.X_test.getnnz(axis=1) < 50
+    assert ads.sum() == 1225
+    assert ads[short].mean() == pytest.approx(0.9, abs=0.02)
+    assert np.mean((predictions == corpus.y_test)[short]) == pytest.approx(0.25, abs=0.01)
+
+
+@pytest.mark.real_corpus
+@pytest.mark.parametrize(("alpha", "posts"), [(1, 1), (0.01, 218)])
+def test_less_smoothing_brings_the_smallest_class_back(corpus, alpha, posts):
+    sent = BernoulliNB(alpha=alpha).fit(corpus.X_train, corpus.y_train).predict(corpus.X_test)
+    assert np.sum(sent == corpus.target_names.index("talk.religion.misc")) == posts
+
+
+@pytest.mark.real_corpus
+@pytest.mark.parametrize(
+    ("k", "multinomial", "bernoulli"),
+    [
+        (20, 0.2865, 0.3253),
+        (30, 0.3599, 0.3748),
+        (50, 0.4620, 0.4523),
+        (100, 0.5179, 0.5052),
+        (1000, 0.7142, 0.6239),
+        (3000, 0.7735, 0.6568),
+        (10_000, 0.7796, 0.6735),
+    ],
+)
+def test_the_curves_cross(corpus, information, k, multinomial, bernoulli):
+    keep = SOLVED["best_terms"](information, k)
+    train, test = corpus.X_train[:, keep], corpus.X_test[:, keep]
+    models = MultinomialNB().fit(train, corpus.y_train), Classifier().learn(train, corpus.y_train)
+    accuracies = [np.mean(model.predict(test) == corpus.y_test) for model in models]
+    assert accuracies == pytest.approx([multinomial, bernoulli], abs=1e-4)

@@ -1,0 +1,107 @@
+"""What holds for each part. A part is found by its master, and its answers by its name."""
+
+import importlib
+import json
+import re
+
+import pytest
+from helpers import MASTERS, ROOT, define, failures, part_named, solutions
+
+from autograder.checks import fresh
+from autograder.checks.observing import Rules
+
+EXERCISES = [(part, name) for part in MASTERS for name in part_named(part).exercises]
+WRONG_VERSIONS = [
+    pytest.param(exercise, wrong, id=f"{part}-{exercise.name}-{wrong.mistake.name}")
+    for part in MASTERS
+    for exercise in part_named(part).exercises.values()
+    for wrong in exercise.wrong_versions
+]
+
+
+def answers(part):
+    return importlib.import_module(f"answers.{part}")
+
+
+def defined(part, name, source):
+    """An answer, in a notebook whose other answers are the master's."""
+    exercise = part_named(part).exercises[name]
+    return exercise, define(*solutions(part).values(), source)[exercise.answer]
+
+
+@pytest.mark.parametrize(("exercise", "wrong"), WRONG_VERSIONS)
+def test_a_catalogued_mistake_loses_points_and_is_named(exercise, wrong):
+    small = [check for check in exercise.checks if not check.corpus]
+    for inputs, seed in [(None, 0), (fresh(4), 7)]:
+        # No rules: the wrong versions live in our package, which students may not call.
+        verdicts = [check.judge(wrong.answer, inputs, seed, Rules()) for check in small]
+        assert {v.mistake for v in verdicts if v.status != "right"} == {wrong.mistake.name}
+
+
+@pytest.mark.parametrize(
+    ("part", "name", "mistake", "source"),
+    [
+        pytest.param(part, *row, id=f"{part}-{row[0]}-{row[1] or 'unnamed'}")
+        for part in MASTERS
+        for row in answers(part).WRONG
+    ],
+)
+def test_a_wrong_answer_as_a_student_writes_it_gets_its_name(part, name, mistake, source):
+    exercise, answer = defined(part, name, source)
+    verdicts = [check.judge(answer) for check in exercise.checks if not check.corpus]
+    assert {v.mistake for v in verdicts if v.status == "wrong"} == {mistake}
+
+
+@pytest.mark.parametrize(("part", "name"), EXERCISES)
+def test_the_solution_and_two_other_right_answers_pass(part, name):
+    others = answers(part).RIGHT[name]
+    assert len(set(others)) >= 2
+    for source in [solutions(part)[name], *others]:
+        found = failures(*defined(part, name, source), seeds=range(3))
+        assert not found, f"{source}\n{found[0].text()}"
+
+
+@pytest.mark.parametrize(("part", "name"), EXERCISES)
+def test_handing_the_work_to_our_package_earns_nothing(part, name):
+    exercise = part_named(part).exercises[name]
+    for check in exercise.checks:
+        namespace = define("def answer(*args, **kwargs):\n    return oracle(*args, **kwargs)")
+        namespace["oracle"] = check.oracle
+        assert check.judge(namespace["answer"]).mistake == "borrowed"
+
+
+@pytest.mark.parametrize("part", MASTERS)
+def test_a_master_has_the_whole_treatment(part):
+    cells = json.loads(MASTERS[part].read_bytes())["cells"]
+    text = "\n".join("".join(cell["source"]) for cell in cells)
+    roles = [cell["metadata"].get("nbgrader", {}) for cell in cells]
+    course = part_named(part)
+    assert {role["grade_id"] for role in roles if role.get("solution")} == set(course.hints)
+    assert len(course.exercises) >= 5 and len(course.hints) > len(course.exercises)
+    assert all(
+        len(hints) >= 2 and f'hint("{name}")' in text for name, hints in course.hints.items()
+    )
+    assert not any(cell.get("outputs") for cell in cells)
+    headings = set(re.findall(r"^#+ (?:\d+\. )?(.*)", text, re.MULTILINE))
+    sections = {w.mistake.section for e in course.exercises.values() for w in e.wrong_versions}
+    assert sections - {""} <= headings
+    assert "Takeaways" in headings
+
+
+@pytest.mark.parametrize("part", MASTERS)
+def test_each_exercise_states_the_points_that_its_cells_carry(part):
+    stated, carried = [], []
+    release = ROOT / "release" / MASTERS[part].relative_to(ROOT / "source")
+    for cell in json.loads(release.read_bytes())["cells"]:
+        if heading := re.search(r"^### .*\((\d+) points?\)", "".join(cell["source"]), re.MULTILINE):
+            stated.append(int(heading[1]))
+            carried.append(0)
+        if points := cell["metadata"].get("nbgrader", {}).get("points"):
+            carried[-1] += points
+    assert stated and stated == carried
+    assert f"There are {sum(carried)} points" in release.read_text(encoding="utf-8")
+
+
+def test_a_name_means_one_mistake():
+    mistakes = {param.values[1].mistake for param in WRONG_VERSIONS}
+    assert len({mistake.name for mistake in mistakes}) == len(mistakes)

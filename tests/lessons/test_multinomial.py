@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from answers import edited
+from answers import multinomial as answers
+from helpers import define, failures, solutions
+from sklearn.naive_bayes import MultinomialNB
+
+from autograder.corpus import load_corpus
+from autograder.lessons.multinomial import exercises as check
+
+SOLUTIONS = list(solutions("multinomial").values())
+SMALL_CHECKS = [c for c in check.classifier.checks if not c.corpus]
+
+
+def classifier(source=""):
+    return define(*SOLUTIONS, source)["NaiveBayesMultinomial"]
+
+
+@pytest.mark.real_corpus
+def test_the_solution_equals_scikit_learn_on_the_real_corpus():
+    corpus = load_corpus()
+    ours = classifier()().learn(corpus.X_train, corpus.y_train).predict(corpus.X_test)
+    theirs = MultinomialNB().fit(corpus.X_train, corpus.y_train).predict(corpus.X_test)
+    assert np.array_equal(ours, theirs) and np.sum(ours == corpus.y_test) == 5821
+
+
+@pytest.mark.parametrize("number", range(len(answers.RIGHT_CLASSES)))
+def test_a_right_class_passes_under_fifty_seeds(number):
+    found = failures(check.classifier, classifier(answers.RIGHT_CLASSES[number]), seeds=range(50))
+    assert not found, found[0].text()
+
+
+@pytest.mark.parametrize("name", [name for name in answers.RIGHT if name != "classifier"])
+def test_a_right_step_passes_under_fifty_seeds(name):
+    for source in answers.RIGHT[name]:
+        assert not failures(check.part.exercises[name], define(source)[name], seeds=range(50))
+
+
+def test_slow_loops_pass_on_the_small_inputs():
+    assert {c.judge(classifier(answers.SLOW_CLASS)).status for c in SMALL_CHECKS} == {"right"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "title"),
+    [
+        (" + self.prior", "", "priors"),
+        ("totals + V", "totals + K", "smoothed likelihoods"),
+        (answers.SUM, f"np.exp({answers.SUM})", "long documents"),
+        (answers.CHOICE, "scores.argmax(axis=1)", "labels and interface"),
+        (answers.CHOICE, answers.CHOICE + "[:, None]", "labels and interface"),
+    ],
+)
+def test_a_slip_in_the_class_costs_its_own_cell(old, new, title):
+    answer = classifier(edited(answers.CLASS, old, new))
+    failed = [c.title for c in SMALL_CHECKS if c.judge(answer).status != "right"]
+    assert failed == [f"Classifier: {title}"]
+
+
+@pytest.mark.real_corpus
+def test_a_missing_prior_is_caught_on_the_corpus_by_four_posts():
+    answer = classifier(edited(answers.CLASS, " + self.prior", ""))
+    verdict = check.classifier_agrees_with_scikit_learn.judge(answer)
+    assert verdict.mistake == "no-prior" and "in 4 of the results" in verdict.message
+
+
+@pytest.mark.real_corpus
+def test_making_the_corpus_dense_is_stopped_before_it_happens():
+    answer = classifier(edited(answers.CLASS, "X @ self", "X.toarray() @ self"))
+    verdict = check.classifier_agrees_with_scikit_learn.judge(answer)
+    assert verdict.mistake == "makes-dense" and "(7532, 130107)" in verdict.message
+
+
+def test_a_diagnosis_gives_fractions_that_can_be_checked_by_hand():
+    source = edited(answers.LIKELIHOODS, "alpha * V", "alpha * K")
+    verdict = check.likelihoods_are_smoothed.judge(define(source)["log_likelihoods"])
+    assert verdict.message == "With counts `[2, 0, 1]` you give P(term 0 | class) = 3/5, not 1/2."
+    assert list(verdict.example) == ["counts", "expected", "yours"]
+
+
+def test_the_hand_exercise_does_not_reveal_its_values():
+    source = edited(answers.BY_HAND, "orbit_given_space=4 / 11", "orbit_given_space=0.9")
+    text = check.hand_values_are_right.judge(define(source)["by_hand"]).text()
+    assert "orbit_given_space" in text and "0.36" not in text

@@ -1,0 +1,129 @@
+"""What Part 5 claims, shown with the master's own solutions."""
+
+import functools
+
+import numpy as np
+import pytest
+from helpers import define, solutions
+from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.naive_bayes import MultinomialNB
+
+from autograder.corpus import load_corpus
+from autograder.lessons.semi_supervised.reference import counted
+
+
+@pytest.fixture(scope="module")
+def master():
+    return define(*solutions("semi_supervised").values())
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    return load_corpus()
+
+
+def test_batches_in_any_order_give_the_tally_of_all(master, corpus):
+    X, y = corpus.X_train[:900], corpus.y_train[:900]
+    batches = [counted(X[rows], y[rows]) for rows in np.array_split(np.argsort(y), 4)]
+    for order in (batches, batches[::-1]):
+        merged = functools.reduce(master["merge_tallies"], order)
+        for key, at_once in counted(X, y).items():
+            assert np.array_equal(merged[key], at_once)
+
+
+def test_a_round_is_scikit_learn_on_weighted_copies(master):
+    rng = np.random.default_rng(0)
+    X, unlabelled = (sparse.csr_matrix(rng.poisson(1, (n, 6))) for n in (4, 7))
+    y = np.array([3, 8, 8, 5])
+    start = MultinomialNB(alpha=0.4).fit(X, y)
+    expected = MultinomialNB(alpha=0.4).fit(
+        sparse.vstack([X, *[unlabelled] * 3]),
+        np.append(y, np.repeat(start.classes_, 7)),
+        sample_weight=np.append(np.ones(4), start.predict_proba(unlabelled).T),
+    )
+    model = master["NaiveBayesEM"](alpha=0.4, rounds=1).learn(X, y, unlabelled)
+    assert model.predict_proba(X) == pytest.approx(expected.predict_proba(X))
+
+
+@pytest.mark.parametrize("alpha", [0.05, 1.0, 4.0])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_objective_never_falls(master, alpha, seed):
+    rng = np.random.default_rng(seed)
+    X, unlabelled = (sparse.csr_matrix(rng.poisson(0.7, (n, 8))) for n in (5, 40))
+    y = np.array([0, 1, 2, 2, 2])
+    known = current = counted(X, y)
+    values = []
+    for _ in range(25):
+        model = master["model_from"](current, alpha)
+        own, others = map(model.predict_joint_log_proba, (X, unlabelled))
+        values.append(master["em_objective"](own, y, others, model.feature_log_prob_, alpha))
+        current = master["em_round"](known, current, unlabelled, alpha)
+    assert np.diff(values).min() > -1e-9 and values[-1] > values[0]
+
+
+def few_labels(y, per_class, seed):
+    rng = np.random.default_rng(seed)
+    few = [rng.choice(np.flatnonzero(y == c), per_class, replace=False) for c in range(20)]
+    return np.isin(np.arange(len(y)), few)
+
+
+def pruned(corpus):
+    keep = corpus.X_train.getnnz(axis=0) >= 5
+    keep &= [term not in ENGLISH_STOP_WORDS for term in corpus.vocabulary]
+    assert keep.sum() == 25_636
+    return corpus.X_train[:, keep], corpus.X_test[:, keep]
+
+
+def before_and_after(master, corpus, X_train, X_test, per_class, alpha, draws=5):
+    y, results = corpus.y_train, []
+    for seed in range(draws):
+        labelled = few_labels(y, per_class, seed)
+        for rounds in (0, 10):
+            model = master["NaiveBayesEM"](alpha, rounds)
+            model.learn(X_train[labelled], y[labelled], X_train[~labelled])
+            results.append(np.mean(model.predict(X_test) == corpus.y_test))
+    return np.reshape(results, (-1, 2)).mean(axis=0)
+
+
+@pytest.mark.real_corpus
+@pytest.mark.parametrize(
+    ("per_class", "scaled", "alpha", "expected"),
+    [(5, False, 0.1, (0.357, 0.605)), (5, True, 1, (0.359, 0.615)), (20, True, 1, (0.587, 0.745))],
+)
+def test_em_gains_on_prepared_posts(master, corpus, per_class, scaled, alpha, expected):
+    matrices = pruned(corpus)
+    if scaled:
+        matrices = map(master["equal_lengths"], matrices)
+    before, after = before_and_after(master, corpus, *matrices, per_class, alpha)
+    assert after - before >= (0.15 if per_class == 5 else 0.1)
+    assert (before, after) == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.real_corpus
+def test_em_hurts_on_raw_counts(master, corpus):
+    before, after = before_and_after(master, corpus, corpus.X_train, corpus.X_test, 5, 1)
+    assert after < before
+    assert (before, after) == pytest.approx((0.080, 0.066), abs=0.002)
+
+
+@pytest.mark.real_corpus
+def test_pruning_helps_without_scaling_but_not_the_reverse(master, corpus):
+    scaled = map(master["equal_lengths"], (corpus.X_train, corpus.X_test))
+    for matrices, expected in [(pruned(corpus), (0.273, 0.418)), (scaled, (0.239, 0.033))]:
+        found = before_and_after(master, corpus, *matrices, 5, 1, draws=1)
+        assert found == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.real_corpus
+def test_lighter_unlabelled_posts_are_no_cure(master, corpus):
+    y, labelled = corpus.y_train, few_labels(corpus.y_train, 5, seed=0)
+    raw, prepared = (corpus.X_train, corpus.X_test), map(master["equal_lengths"], pruned(corpus))
+    for (X, X_test), expected in [(raw, 0.042), (prepared, 0.100)]:
+        known = current = counted(X[labelled], y[labelled])
+        for _ in range(10):
+            weights = 0.1 * master["model_from"](current, 1).predict_proba(X[~labelled])
+            guessed = master["soft_tally"](X[~labelled], weights, known["classes"])
+            current = master["merge_tallies"](known, guessed)
+        accuracy = master["model_from"](current, 1).score(X_test, corpus.y_test)
+        assert accuracy == pytest.approx(expected, abs=0.002)

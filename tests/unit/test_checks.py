@@ -1,0 +1,114 @@
+"""The machinery that all checks share."""
+
+import io
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from helpers import define
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+from scipy import sparse
+
+from autograder.checks import fresh
+from autograder.checks.comparing import difference
+from autograder.checks.observing import Rules
+from autograder.instructor.isolation.inside import wire
+from autograder.lessons.multinomial import exercises as check
+
+seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+
+
+def judged(body, rules=None):
+    answer = define(f"def log_priors(y):\n    {body}")["log_priors"]
+    return check.priors_are_log_shares.judge(answer, rules=rules)
+
+
+def test_an_error_shows_the_students_line_and_none_of_ours():
+    verdict = judged("print('so far')\n    return np.log(y).reshape(7)")
+    assert verdict.example["your line"] == "log_priors, line 3: return np.log(y).reshape(7)"
+    assert verdict.example["you printed"] == "so far"
+    assert "ValueError" in verdict.message and "autograder" not in verdict.text()
+
+
+def test_only_the_students_own_stub_means_not_attempted():
+    assert judged("raise NotImplementedError()").status == "not attempted"
+    assert judged("return sparse.csr_matrix(y) + 1").status == "wrong"  # SciPy raises the same
+
+
+def test_an_endless_loop_is_interrupted_at_its_line():
+    verdict = judged("while True: y = +y", Rules(seconds=0.2))
+    assert "still running" in verdict.message and "while True" in verdict.example["your line"]
+
+
+@pytest.mark.parametrize(
+    "value", ["{}", "'abc'", "[[1], [2, 3]]", "iter([])", "[None, 1]", "10**999"]
+)
+def test_an_odd_result_is_wrong_and_breaks_nothing(value):
+    assert judged(f"return {value}").status == "wrong"
+
+
+def test_a_students_text_stays_text():
+    assert "<img" not in judged("raise ValueError('<img src=x onerror=alert(1)>')").html()
+
+
+def test_fresh_inputs_depend_on_the_seed_alone():
+    def drawn(seed):
+        check.priors_are_log_shares._trials.clear()
+        return [
+            t.case["y"].tolist()
+            for t in check.priors_are_log_shares.fresh_trials(seed, fresh(5).count)
+        ]
+
+    assert drawn(11) == drawn(11) != drawn(12)
+
+
+tables = arrays.arrays(
+    float, arrays.array_shapes(min_dims=2, max_dims=2), elements=st.floats(-9, 9)
+)
+
+
+@seeded
+@given(tables, st.data())
+def test_a_difference_is_found_where_it_is_and_nowhere_else(table, data):
+    for same in (table.tolist(), table.astype("f4"), sparse.csr_matrix(table)):
+        assert difference(table, same) is None
+    at = tuple(data.draw(st.integers(0, size - 1)) for size in table.shape)
+    other = table.copy()
+    other[at] += 0.01
+    assert difference(table, other).at == at
+
+
+def sent(value):
+    pipe = io.BytesIO()
+    wire.send(pipe, value, id)
+    return pipe.getvalue()
+
+
+values = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text() | st.fractions().map(Fraction) | tables,
+    lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(st.text(), inner),
+    max_leaves=8,
+)
+
+
+@seeded
+@given(values)
+def test_plain_data_crosses_between_processes_unchanged(value):
+    assert repr(wire.receive(io.BytesIO(sent(value)), int)) == repr(value)
+
+
+def test_a_sparse_matrix_with_wild_indices_is_refused():
+    matrix = sparse.csr_matrix(np.eye(3))
+    assert (wire.receive(io.BytesIO(sent(matrix)), int) != matrix).nnz == 0
+    matrix.indices[0] = 10**6
+    with pytest.raises(ValueError, match="ind"):
+        wire.receive(io.BytesIO(sent(matrix)), int)
+
+
+def test_comparing_a_sparse_matrix_with_zero_counts_as_making_it_dense():
+    source = (
+        "def f(X, y):\n    X == 0\n    return np.vstack([X[y == c].sum(0) for c in np.unique(y)])"
+    )
+    assert check.counts_add_up_by_class.judge(define(source)["f"]).mistake == "makes-dense"
