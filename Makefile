@@ -1,5 +1,5 @@
 PYTHON ?= python3
-PARALLEL = -n auto --maxprocesses 4 --dist loadfile
+PARALLEL = -n auto --dist loadfile
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: demo quick test lab benchmark

@@ -31,6 +31,11 @@ def without_running_code(monkeypatch):
     monkeypatch.setattr(Sandbox, "best", Sandbox)
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests often wait for a limit, a kernel or a browser."""
+    return min((os.cpu_count() or 1) + 1, 4)
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "real_corpus: needs the real 20 Newsgroups archive")
 

@@ -12,6 +12,7 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
+import forking
 import pytest
 from helpers import ROOT
 
@@ -70,16 +71,15 @@ def new_cell(source, kind="code", **roles):
 
 def run(folder, program, *args, code=0, **env):
     """The output of a command, which must end with `code`."""
-    done = subprocess.run(
-        [SCRIPTS / program, *map(str, args)],
-        cwd=folder,
-        env=os.environ | {"COLUMNS": "400"} | env,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
-    assert done.returncode == code, done.stdout
-    return done.stdout
+    args, env = [*map(str, args)], os.environ | {"COLUMNS": "400"} | env
+    if program in ("bayes-course", "nbgrader"):
+        status, output = forking.run(folder, program, args, env)
+    else:
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+        done = subprocess.run([SCRIPTS / program, *args], cwd=folder, env=env, **pipes)
+        status, output = done.returncode, done.stdout
+    assert status == code, output
+    return output
 
 
 def grade(folder, *args, **options):

@@ -1,11 +1,9 @@
 """The manual's examples and tables, against the code."""
 
-import os
 import re
-import subprocess
 from dataclasses import asdict
 
-from courses import PART, SCRIPTS, make_course, read_csv, run, solved
+from courses import PART, make_course, read_csv, run, solved
 from helpers import ROOT
 
 from autograder.instructor.limits import Limits
@@ -31,8 +29,9 @@ def test_the_stated_limits_are_the_defaults():
 def test_the_readmes_plain_nbgrader_commands_give_full_points_and_zero(tmp_path):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     (commands,) = re.findall(r"```sh\n(nbgrader .*?)```", readme, re.DOTALL)
-    env = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(["sh", "-ec", commands], cwd=make_course(tmp_path), env=env, check=True)
+    make_course(tmp_path)
+    for line in commands.splitlines():
+        run(tmp_path, *(line.split() if line.startswith("nbgrader") else ["/bin/sh", "-c", line]))
     rows = read_csv(tmp_path / "grades.csv", "student_id")
     assert {name: row["score"] for name, row in rows.items()} == {
         "solution": "34.0",

@@ -245,7 +245,7 @@ open({str(course / "planted")!r}, "w").close()
 def test_the_sandbox_hides_the_course_and_the_network(course):
     with socket.create_server(("127.0.0.1", 0)) as server:
         hand_in(course, "spy", snooping(course, server.getsockname()[1]))
-        output = grade(course, INSTRUCTORS_TOKEN="secret")
+        output = grade(course, "--jobs", 1, INSTRUCTORS_TOKEN="secret")
     assert scores(course) == {"spy": str(AUTOMATIC)} and not (course / "planted").exists()
     assert "WITHOUT" not in output and grades(course)["spy"]["sandbox"] == "bubblewrap"
 

@@ -26,6 +26,7 @@ from courses import (
 )
 from helpers import ROOT
 
+from autograder.corpus import cache, load_corpus
 from autograder.instructor.course import Course
 from autograder.instructor.package import student_files
 
@@ -132,6 +133,8 @@ def test_a_handout_runs_without_the_project_and_grades_to_full_points(tmp_path):
     python = environment(tmp_path / "env")
     finished = solved(written=True).changed("why_smooth", source=untouched().source("why_smooth"))
     (folder / NOTEBOOK).write_bytes(bytes(finished))
+    load_corpus()  # its counts are found by the archive's contents, so the handout must have that
+    shutil.copytree(cache.folder(), tmp_path / "cache", ignore=shutil.ignore_patterns("*.gz"))
     env = {"BAYES_COURSE_ARCHIVE": "", "BAYES_COURSE_CACHE": str(tmp_path / "cache")}
     run(
         folder,
@@ -146,7 +149,10 @@ def test_a_handout_runs_without_the_project_and_grades_to_full_points(tmp_path):
     )
     executed = nbformat.read(folder / NOTEBOOK, as_version=4)
     progress = executed.cells[-1].outputs[-1].data["text/plain"]
-    assert progress.startswith("1 of 9 still to do") and "Too little and too much: unanswered" in progress
+    assert (
+        progress.startswith("1 of 9 still to do")
+        and "Too little and too much: unanswered" in progress
+    )
 
     hand_in(course, "student", Notebook(executed))
     graded(course)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 import nbformat
 import pytest
-from courses import PART, graded, grades, read_csv, run
+from courses import PART, grades, read_csv, run
 from helpers import ROOT
 from nbclient import NotebookClient
 
@@ -123,7 +123,7 @@ def test_the_export_is_the_same_before_any_regrade(course):
 @pytest.mark.parametrize("part", PARTS)
 def test_a_regrade_moves_no_grade(course, part):
     before = table(course, part)
-    graded(course, part=part, force=True)
+    run(course, "bayes-course", "grade", part, "--force", "--jobs", 1)
     assert_same(course, part, before)
     page = course / "feedback" / "marked-101" / PART / "multinomial.html"
     assert "Say why zeros remain." in page.read_text(encoding="utf-8")

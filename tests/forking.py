@@ -1,0 +1,31 @@
+"""Runs a console script in a fork of a process that has done the slow imports once."""
+
+import multiprocessing
+import os
+import sys
+import tempfile
+from importlib.metadata import entry_points
+
+SLOW = ["nbgrader.apps", "nbgrader.api", "sklearn.naive_bayes", "sklearn.metrics", "rich.progress"]
+context = multiprocessing.get_context("forkserver")
+context.set_forkserver_preload(SLOW)
+
+
+def run(folder, program, args, env):
+    """The exit code and the output."""
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
+        child = context.Process(target=_main, args=(folder, program, args, env, log.name))
+        child.start()
+        child.join()
+        return child.exitcode, log.read()
+
+
+def _main(folder, program, args, env, log):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(env)
+    for stream in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
+    sys.argv = [program, *args]
+    (script,) = set(entry_points(group="console_scripts", name=program))
+    sys.exit(script.load()())
