@@ -1,12 +1,12 @@
 """Mistakes that any exercise can show. The checks see these happen, so they need no imitation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .mistakes import Case, Mistake
+from .mistakes import Case, Formula, Mistake
 
 
 def with_dense_matrices(case: Case) -> Case:
@@ -105,8 +105,12 @@ def documents(X: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield X.indices[start:end], X.data[start:end]
 
 
-def classifier(scores: Callable[[Any, np.ndarray, Any], np.ndarray]) -> type:
-    """A learn/predict class that picks the best of `scores(X, y, X_new)`, shape (n, K).
+def positions(y: Any) -> np.ndarray:
+    return np.arange(len(set(y)))
+
+
+def classifier(scores: Formula, labels: Formula = np.unique) -> type:
+    """A learn/predict class that picks from `labels(y)` by `scores(X, y, X_new)`, shape (n, K).
 
     Near ties come back masked: a student's version of the same mistake may round the other way.
     """
@@ -120,6 +124,6 @@ def classifier(scores: Callable[[Any, np.ndarray, Any], np.ndarray]) -> type:
             table = np.asarray(scores(self.X, self.y, X))
             second, best = np.sort(table, axis=1)[:, -2:].T
             tied = np.isfinite(best) & (abs(best - second) < 1e-6 * abs(best))
-            return np.ma.masked_array(np.unique(self.y)[table.argmax(axis=1)], tied)
+            return np.ma.masked_array(labels(self.y)[table.argmax(axis=1)], tied)
 
     return Imitation

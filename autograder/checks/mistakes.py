@@ -41,3 +41,6 @@ class Catalogue(dict[str, list[WrongVersion]]):
     def add_all(self, exercise: str, versions: Iterable[tuple[Mistake, Formula]]) -> None:
         for mistake, answer in versions:
             self.add(exercise, mistake)(answer)
+
+    def add_each(self, exercise: str, *versions: tuple[Mistake, Formula]) -> None:
+        self.add_all(exercise, versions)

@@ -61,11 +61,7 @@ def _course() -> "Course":
 
 
 @command
-def demo(
-    folder: Annotated[Path, Argument(help="Where to put the scratch course.")] = Path(
-        "demo-course"
-    ),
-) -> None:
+def demo(folder: Annotated[Path, Argument(help="Where to put it.")] = Path("demo-course")) -> None:
     """Make a scratch course, grade a sample class, and say where to look."""
     from .commands.demo import run
 
@@ -93,9 +89,7 @@ def update() -> None:
 def data(
     archive: Annotated[
         Path | None,
-        Option(
-            exists=True, dir_okay=False, help="A 20news-bydate.tar.gz, in place of downloading."
-        ),
+        Option(exists=True, dir_okay=False, help="A 20news-bydate.tar.gz, to spare the download."),
     ] = None,
 ) -> None:
     """Prepare the real 20 Newsgroups corpus."""
@@ -178,10 +172,9 @@ def export(
     """Fill in the sheet that the LMS gave, and zip the feedback to send back."""
     from .commands import export as exporting
 
-    if (canvas is None) == (moodle is None):
-        raise CourseError("Give one sheet: --canvas CSV or --moodle CSV.")
     lms, sheet = ("canvas", canvas) if canvas else ("moodle", moodle)
-    assert sheet is not None
+    if not sheet or canvas and moodle:
+        raise CourseError("Give one sheet: --canvas CSV or --moodle CSV.")
     options = exporting.Options(column, scale, include_unmarked)
     for line in exporting.export(_course(), assignment, lms, sheet, options):
         typer.echo(line)

@@ -74,10 +74,8 @@ class Course:
         return sorted({path.parent.name for path in found})
 
     def students(self, assignment: str) -> list[str]:
-        folders = (self.root / self.folders.submitted_directory).glob("[!.]*")
-        return sorted(
-            f.name for f in folders if self.folder("submitted", assignment, f.name).is_dir()
-        )
+        names = (f.name for f in (self.root / self.folders.submitted_directory).glob("[!.]*"))
+        return sorted(n for n in names if self.folder("submitted", assignment, n).is_dir())
 
     def master_path(self, assignment: str) -> Path:
         if assignment not in self.assignments():

@@ -7,14 +7,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#8C8C8C",
-)
+BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
+RED, PURPLE, GREY = "#D55E00", "#CC79A7", "#8C8C8C"
 
 
 def figure(width: float = 7.5, height: float = 3.6, columns: int = 1, **options: Any) -> Any:

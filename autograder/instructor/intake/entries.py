@@ -14,15 +14,8 @@ from typing import BinaryIO
 
 from ..limits import MB, Limits
 
-READ_ERRORS = (
-    OSError,
-    EOFError,
-    RuntimeError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, *ZIP_ERRORS)
 UTF8_FLAG = 0x800
 LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 

@@ -62,13 +62,8 @@ def _html(inert: str) -> dict[str, Any]:
 
 
 def _code(source: str) -> dict[str, Any]:
-    return {
-        "cell_type": "code",
-        "metadata": {},
-        "source": source,
-        "outputs": [],
-        "execution_count": None,
-    }
+    unrun: dict[str, Any] = {"metadata": {}, "outputs": [], "execution_count": None}
+    return {"cell_type": "code", "source": source, **unrun}
 
 
 def _marked(cell: dict[str, Any], known: Cell) -> dict[str, Any]:

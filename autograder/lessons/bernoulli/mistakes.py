@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ...checks import Catalogue, Formula, Mistake
-from ...checks.common import LABELS_AS_INDICES, UNSORTED_CLASSES, classifier
+from ...checks.common import LABELS_AS_INDICES, UNSORTED_CLASSES, classifier, positions
 from ..counting import class_sizes, reference_counts, reference_priors
 from .reference import (
     coins,
@@ -201,6 +201,7 @@ EMPTY_CELLS = Mistake(
     "Your code goes wrong where a term is in none, or in all, of a class's documents. NumPy "
     "makes `nan` of 0 × log 0 and of 0 / 0, and one `nan` spoils a whole sum. Such a piece should "
     "add nothing, while the term's other pieces still count.",
+    works_if=lambda case: {"counts": case["counts"] + 1, "sizes": case["sizes"] + 2},
 )
 PRESENT_ONLY = Mistake(
     "information-present-only",
@@ -258,15 +259,13 @@ WRONG_COUNTS: list[tuple[Mistake, Formula]] = [
     (BINARISES_TOTALS, lambda X, y: np.sign(reference_counts(X, y))),
     (NEEDS_TWO, lambda X, y: count_documents(X > 1, y)),
 ]
-catalogue.add_all(
+catalogue.add_each(
     "presence_counts",
-    [
-        *WRONG_COUNTS,
-        (NOT_COUNTS, lambda X, y: count_documents(X, y) + 1),
-        (NOT_COUNTS, lambda X, y: count_documents(X, y) / class_sizes(y)[:, None]),
-        (UNSORTED_CLASSES, lambda X, y: count_documents(X, [list(y).index(c) for c in y])),
-        (LABELS_AS_INDICES, lambda X, y: count_documents(X, y)[sorted(set(y))]),
-    ],
+    *WRONG_COUNTS,
+    (NOT_COUNTS, lambda X, y: count_documents(X, y) + 1),
+    (NOT_COUNTS, lambda X, y: count_documents(X, y) / class_sizes(y)[:, None]),
+    (UNSORTED_CLASSES, lambda X, y: count_documents(X, [list(y).index(c) for c in y])),
+    (LABELS_AS_INDICES, lambda X, y: count_documents(X, y)[sorted(set(y))]),
 )
 
 # Smoothing
@@ -319,14 +318,12 @@ STEP_ONLY_TOSSES: list[tuple[Mistake, Formula]] = [
     (LOG_BASE, lambda x, p: log_toss(x, p) / np.log(2)),
     (LOG_BASE, lambda x, p: log_toss(x, p) / np.log(10)),
 ]
-catalogue.add_all(
+catalogue.add_each(
     "bernoulli_scores",
-    [
-        *((m, partial(every_term, toss=toss)) for m, toss in WRONG_TOSSES + STEP_ONLY_TOSSES),
-        (NO_PRIOR, lambda X, log_prior, p: every_term(X, 0, p)),
-        (UNDERFLOW, lambda *args: np.log(np.exp(every_term(*args)))),
-        (UNDERFLOW, lambda *args: np.exp(every_term(*args))),
-    ],
+    *((m, partial(every_term, toss=toss)) for m, toss in WRONG_TOSSES + STEP_ONLY_TOSSES),
+    (NO_PRIOR, lambda X, log_prior, p: every_term(X, 0, p)),
+    (UNDERFLOW, lambda *args: np.log(np.exp(every_term(*args)))),
+    (UNDERFLOW, lambda *args: np.exp(every_term(*args))),
 )
 
 # The class
@@ -353,11 +350,6 @@ def _multinomial(X: Any, y: Any, X_new: Any) -> np.ndarray:
     from sklearn.naive_bayes import MultinomialNB
 
     return MultinomialNB().fit(X, y).predict_joint_log_proba(X_new)
-
-
-class _Positions(classifier(_scores)):  # type: ignore[misc]
-    def predict(self, X: Any) -> np.ndarray:
-        return _scores(self.X, self.y, X).argmax(axis=1)
 
 
 def _underflowing_to(fallback: Formula) -> type:
@@ -389,16 +381,14 @@ _CLASS_SLIPS: list[tuple[Mistake, dict[str, Formula]]] = [
         if m in _CAN_REACH_ONE
     ),
 ]
-catalogue.add_all(
+catalogue.add_each(
     "bernoulli_classifier",
-    [
-        *((mistake, classifier(partial(_scores, **slip))) for mistake, slip in _CLASS_SLIPS),
-        (IS_MULTINOMIAL, classifier(_multinomial)),
-        (IS_MULTINOMIAL, classifier(lambda X, y, X_new: _multinomial(X > 0, y, X_new > 0))),
-        (ARGMIN, classifier(lambda *data: -_scores(*data))),
-        *((UNDERFLOW, _underflowing_to(f)) for f in (min, max, lambda y: -1, lambda y: None)),
-        (LABELS_AS_INDICES, _Positions),
-    ],
+    *((mistake, classifier(partial(_scores, **slip))) for mistake, slip in _CLASS_SLIPS),
+    (IS_MULTINOMIAL, classifier(_multinomial)),
+    (IS_MULTINOMIAL, classifier(lambda X, y, X_new: _multinomial(X > 0, y, X_new > 0))),
+    (ARGMIN, classifier(lambda *data: -_scores(*data))),
+    *((UNDERFLOW, _underflowing_to(f)) for f in (min, max, lambda y: -1, lambda y: None)),
+    (LABELS_AS_INDICES, classifier(_scores, labels=positions)),
 )
 
 # By hand
@@ -463,24 +453,16 @@ WRONG_INFORMATION: list[tuple[Mistake, Formula]] = [
     (WHAT_IS_LEFT, lambda right, yes, no: _bits(yes + no) - right),
     (NEGATIVE, lambda right, yes, no: -right),
     (EQUAL_CLASSES, lambda right, yes, no: right - _bits(yes + no) + math.log2(len(yes))),
+    (EMPTY_CELLS, lambda right, yes, no: right if all(yes * no) else np.nan),
 ]
 catalogue.add_all(
     "term_information", [(m, partial(_term_by_term, f)) for m, f in WRONG_INFORMATION]
 )
-catalogue.add(
-    "term_information",
-    EMPTY_CELLS,
-    works_if=lambda case: {"counts": case["counts"] + 1, "sizes": case["sizes"] + 2},
-)(partial(_term_by_term, lambda right, yes, no: right if all(yes * no) else np.nan))
-
-
-catalogue.add_all(
+catalogue.add_each(
     "best_terms",
-    [
-        (WORST_TERMS, lambda values, k: reference_selection(-values, k)),
-        (WORST_TERMS, lambda values, k: reference_selection(-values, k)[::-1]),
-        (WRONG_ORDER, lambda values, k: reference_selection(values, k)[::-1]),
-        (WRONG_ORDER, lambda values, k: np.sort(reference_selection(values, k))),
-        (VALUES, lambda values, k: values[reference_selection(values, k)]),
-    ],
+    (WORST_TERMS, lambda values, k: reference_selection(-values, k)),
+    (WORST_TERMS, lambda values, k: reference_selection(-values, k)[::-1]),
+    (WRONG_ORDER, lambda values, k: reference_selection(values, k)[::-1]),
+    (WRONG_ORDER, lambda values, k: np.sort(reference_selection(values, k))),
+    (VALUES, lambda values, k: values[reference_selection(values, k)]),
 )

@@ -13,6 +13,7 @@ from ...checks.common import (
     UNSORTED_CLASSES,
     classifier,
     documents,
+    positions,
 )
 from ..counting import reference_counts, reference_priors, score_table, term_by_term
 from .reference import (
@@ -260,15 +261,13 @@ WRONG_COUNTS: Versions = [
     (WRONG_TOTAL, partial(_subtracted_from, np.sum)),
     (WRONG_TOTAL, partial(_subtracted_from, lambda own: np.array([[sum(row)] for row in own]))),
 ]
-catalogue.add_all(
+catalogue.add_each(
     "complement_counts",
-    [
-        *WRONG_COUNTS,
-        (WHOLE_CORPUS, lambda X, y: counts_outside(X, y) + reference_counts(X, y)),
-        (SUBTRACTS_BACKWARDS, lambda X, y: -counts_outside(X, y)),
-        (UNSORTED_CLASSES, _in_order_of_appearance),
-        (LABELS_AS_INDICES, lambda X, y: counts_outside(X, y)[np.unique(y)]),
-    ],
+    *WRONG_COUNTS,
+    (WHOLE_CORPUS, lambda X, y: counts_outside(X, y) + reference_counts(X, y)),
+    (SUBTRACTS_BACKWARDS, lambda X, y: -counts_outside(X, y)),
+    (UNSORTED_CLASSES, _in_order_of_appearance),
+    (LABELS_AS_INDICES, lambda X, y: counts_outside(X, y)[np.unique(y)]),
 )
 
 # Complement weights
@@ -299,18 +298,16 @@ WRONG_WEIGHTS: Versions = [
     (ALPHA_IGNORED, lambda outside, alpha=1.0: reference_weights(outside)),
     (WEIGHTS_NORMALISED, _normalised),
 ]
-catalogue.add_all(
+catalogue.add_each(
     "complement_weights",
-    [
-        *WRONG_WEIGHTS,
-        (ONE_MINUS, of_reciprocal(lambda r: math.log(1 - 1 / r))),
-        (ONE_MINUS, of_reciprocal(lambda r: -math.log(1 - 1 / r))),
-        (OTHER_TOTAL, _over(lambda row, table, a: table.sum() + a * len(row))),
-        (OTHER_TOTAL, _by_column),
-        (OTHER_TOTAL, lambda outside, alpha=1.0: reference_weights(outside.T, alpha).T),
-        (LOG_BASE, of_reciprocal(math.log2)),
-        (LOG_BASE, of_reciprocal(math.log10)),
-    ],
+    *WRONG_WEIGHTS,
+    (ONE_MINUS, of_reciprocal(lambda r: math.log(1 - 1 / r))),
+    (ONE_MINUS, of_reciprocal(lambda r: -math.log(1 - 1 / r))),
+    (OTHER_TOTAL, _over(lambda row, table, a: table.sum() + a * len(row))),
+    (OTHER_TOTAL, _by_column),
+    (OTHER_TOTAL, lambda outside, alpha=1.0: reference_weights(outside.T, alpha).T),
+    (LOG_BASE, of_reciprocal(math.log2)),
+    (LOG_BASE, of_reciprocal(math.log10)),
 )
 
 # The class
@@ -333,15 +330,11 @@ def _with_alpha(scores: Formula) -> Formula:
     return lambda alpha=1.0: classifier(partial(scores, alpha=alpha))()
 
 
-def _multinomial_weights(own: np.ndarray, alpha: float) -> np.ndarray:
-    return -reference_weights(own, alpha)
-
-
 def _over_own_total(row: np.ndarray, table: np.ndarray, a: float) -> float:
     return table.sum() / (len(table) - 1) - sum(row) + a * len(row)
 
 
-_MULTINOMIAL = {"counts": reference_counts, "weights": _multinomial_weights}
+_MULTINOMIAL = {"counts": reference_counts, "weights": lambda own, a: -reference_weights(own, a)}
 _SLIPS: list[tuple[Mistake, dict[str, Any]]] = [
     *((mistake, {"counts": wrong}) for mistake, wrong in WRONG_COUNTS),
     *((mistake, {"weights": wrong}) for mistake, wrong in WRONG_WEIGHTS),
@@ -360,16 +353,8 @@ catalogue.add_all(
 
 
 @catalogue.add("complement_classifier", LABELS_AS_INDICES)
-class _PredictsPositions:
-    def __init__(self, alpha: float = 1.0) -> None:
-        self.model = _with_alpha(_scores)(alpha)
-
-    def learn(self, X: Any, y: Any) -> "_PredictsPositions":
-        self.model.learn(X, np.unique(y, return_inverse=True)[1])
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.model.predict(X)
+def _predicts_positions(alpha: float = 1.0) -> Any:
+    return classifier(partial(_scores, alpha=alpha), labels=positions)()
 
 
 # Features
@@ -379,16 +364,14 @@ def _damped(damp: Formula) -> Formula:
     return partial(entries_by, lambda count, i, t: damp(count))
 
 
-catalogue.add_all(
+catalogue.add_each(
     "log_counts",
-    [
-        (SINGLES_VANISH, _damped(math.log)),
-        (ONE_INSIDE, _damped(math.log1p)),
-        (ONE_INSIDE, _damped(lambda count: 1 + math.log1p(count))),
-        (CUT_TO_INTEGERS, _damped(lambda count: 1 + int(math.log(count)))),
-        (LOG_BASE, _damped(lambda count: 1 + math.log2(count))),
-        (LOG_BASE, _damped(lambda count: 1 + math.log10(count))),
-    ],
+    (SINGLES_VANISH, _damped(math.log)),
+    (ONE_INSIDE, _damped(math.log1p)),
+    (ONE_INSIDE, _damped(lambda count: 1 + math.log1p(count))),
+    (CUT_TO_INTEGERS, _damped(lambda count: 1 + int(math.log(count)))),
+    (LOG_BASE, _damped(lambda count: 1 + math.log2(count))),
+    (LOG_BASE, _damped(lambda count: 1 + math.log10(count))),
 )
 
 
@@ -402,59 +385,53 @@ def _rarity(n: int, df: float, log: Formula = np.log) -> float:
     return log(n + 1) - log(df + 1) + 1
 
 
-catalogue.add_all(
+catalogue.add_each(
     "idf_weights",
-    [
-        (IDF_COUNTS_TOKENS, partial(_idf, _rarity, frequency=sum)),
-        (IDF_UNSMOOTHED, partial(_idf, lambda n, df: _rarity(n - 1, df - 1))),
-        (IDF_UNSMOOTHED, partial(_idf, lambda n, df: _rarity(n - 1, df))),
-        (IDF_UNSMOOTHED, partial(_idf, lambda n, df: _rarity(n, df - 1))),
-        (IDF_UNSMOOTHED, partial(_idf, lambda n, df: np.log(n / df))),
-        (IDF_NO_FLOOR, partial(_idf, lambda n, df: _rarity(n, df) - 1)),
-        (IDF_NO_FLOOR, partial(_idf, lambda n, df: np.log1p((n + 1) / (df + 1)))),
-        (IDF_UPSIDE_DOWN, partial(_idf, lambda n, df: _rarity(df, n))),
-        (IDF_AXIS, lambda X: _idf(_rarity, X.T)),
-        (IDF_AXIS, lambda X: _idf(lambda n, df: _rarity(X.shape[0], df), X.T)),
-        (IDF_AXIS, lambda X: _idf(lambda n, df: _rarity(X.shape[1], df), X)),
-        (LOG_BASE, partial(_idf, partial(_rarity, log=np.log2))),
-        (LOG_BASE, partial(_idf, partial(_rarity, log=np.log10))),
-    ],
+    (IDF_COUNTS_TOKENS, partial(_idf, _rarity, frequency=sum)),
+    (IDF_UNSMOOTHED, partial(_idf, lambda n, df: _rarity(n - 1, df - 1))),
+    (IDF_UNSMOOTHED, partial(_idf, lambda n, df: _rarity(n - 1, df))),
+    (IDF_UNSMOOTHED, partial(_idf, lambda n, df: _rarity(n, df - 1))),
+    (IDF_UNSMOOTHED, partial(_idf, lambda n, df: np.log(n / df))),
+    (IDF_NO_FLOOR, partial(_idf, lambda n, df: _rarity(n, df) - 1)),
+    (IDF_NO_FLOOR, partial(_idf, lambda n, df: np.log1p((n + 1) / (df + 1)))),
+    (IDF_UPSIDE_DOWN, partial(_idf, lambda n, df: _rarity(df, n))),
+    (IDF_AXIS, lambda X: _idf(_rarity, X.T)),
+    (IDF_AXIS, lambda X: _idf(lambda n, df: _rarity(X.shape[0], df), X.T)),
+    (IDF_AXIS, lambda X: _idf(lambda n, df: _rarity(X.shape[1], df), X)),
+    (LOG_BASE, partial(_idf, partial(_rarity, log=np.log2))),
+    (LOG_BASE, partial(_idf, partial(_rarity, log=np.log10))),
 )
 
 
-catalogue.add_all(
+catalogue.add_each(
     "unit_rows",
-    [
-        (SUM_AS_LENGTH, partial(scaled_by, lambda table, i, t: sum(table[i]))),
-        (NO_ROOT, partial(scaled_by, lambda table, i, t: sum(table[i] ** 2))),
-        (NOT_BY_ROW, partial(scaled_by, lambda table, i, t: math.hypot(*table[:, t]))),
-        (NOT_BY_ROW, partial(scaled_by, lambda table, i, t: math.hypot(*table.flat))),
-        (SHORT_ROWS, partial(scaled_by, lambda table, i, t: max(math.hypot(*table[i]), 1))),
-        (MATRIX_PRODUCT, lambda X, idf: X @ idf),
-        (MATRIX_PRODUCT, lambda X, idf: X @ idf / math.hypot(*X @ idf)),
-        (NOT_SCALED, partial(scaled_by, lambda table, i, t: 1)),
-        (
-            LENGTH_TOO_EARLY,
-            lambda X, idf: scaled_by(lambda table, i, t: math.hypot(*table[i] / idf), X, idf),
-        ),
-        (IDF_UNUSED, lambda X, idf: reference_rows(X, np.ones(len(idf)))),
-        (IDF_DIVIDES, lambda X, idf: reference_rows(X, 1 / idf)),
-    ],
+    (SUM_AS_LENGTH, partial(scaled_by, lambda table, i, t: sum(table[i]))),
+    (NO_ROOT, partial(scaled_by, lambda table, i, t: sum(table[i] ** 2))),
+    (NOT_BY_ROW, partial(scaled_by, lambda table, i, t: math.hypot(*table[:, t]))),
+    (NOT_BY_ROW, partial(scaled_by, lambda table, i, t: math.hypot(*table.flat))),
+    (SHORT_ROWS, partial(scaled_by, lambda table, i, t: max(math.hypot(*table[i]), 1))),
+    (MATRIX_PRODUCT, lambda X, idf: X @ idf),
+    (MATRIX_PRODUCT, lambda X, idf: X @ idf / math.hypot(*X @ idf)),
+    (NOT_SCALED, partial(scaled_by, lambda table, i, t: 1)),
+    (
+        LENGTH_TOO_EARLY,
+        lambda X, idf: scaled_by(lambda table, i, t: math.hypot(*table[i] / idf), X, idf),
+    ),
+    (IDF_UNUSED, lambda X, idf: reference_rows(X, np.ones(len(idf)))),
+    (IDF_DIVIDES, lambda X, idf: reference_rows(X, 1 / idf)),
 )
 
 # The boundary
 
 
-catalogue.add_all(
+catalogue.add_each(
     "linear_boundary",
-    [
-        (BOUNDARY_REVERSED, lambda w, idf, a, b: reference_boundary(w, idf, b, a)),
-        (IDF_UNUSED, lambda w, idf, a, b: reference_boundary(w, np.ones(len(idf)), a, b)),
-        (IDF_DIVIDES, lambda w, idf, a, b: reference_boundary(w, 1 / idf, a, b)),
-        (BOUNDARY_ONE_CLASS, lambda w, idf, a, b: idf * w[a]),
-        (BOUNDARY_ONE_CLASS, lambda w, idf, a, b: idf * w[a] - w[b]),
-        (BOUNDARY_ONE_CLASS, lambda w, idf, a, b: w[a] - w[b] * idf),
-        (BOUNDARY_RATIO, lambda w, idf, a, b: idf * w[a] / w[b]),
-        (BOUNDARY_RATIO, lambda w, idf, a, b: idf * np.log(w[a] / w[b])),
-    ],
+    (BOUNDARY_REVERSED, lambda w, idf, a, b: reference_boundary(w, idf, b, a)),
+    (IDF_UNUSED, lambda w, idf, a, b: reference_boundary(w, np.ones(len(idf)), a, b)),
+    (IDF_DIVIDES, lambda w, idf, a, b: reference_boundary(w, 1 / idf, a, b)),
+    (BOUNDARY_ONE_CLASS, lambda w, idf, a, b: idf * w[a]),
+    (BOUNDARY_ONE_CLASS, lambda w, idf, a, b: idf * w[a] - w[b]),
+    (BOUNDARY_ONE_CLASS, lambda w, idf, a, b: w[a] - w[b] * idf),
+    (BOUNDARY_RATIO, lambda w, idf, a, b: idf * w[a] / w[b]),
+    (BOUNDARY_RATIO, lambda w, idf, a, b: idf * np.log(w[a] / w[b])),
 )

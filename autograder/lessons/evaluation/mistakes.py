@@ -55,6 +55,7 @@ CLASS_LEFT_OUT = Mistake(
     CONFUSION,
     "Your code is right only when both arrays hold the same classes. A class may never be "
     "predicted, or be predicted though no document has it. It still needs a row and a column.",
+    works_if=lambda case: {name: np.concatenate([y, *case.values()]) for name, y in case.items()},
 )
 
 
@@ -68,29 +69,18 @@ def _with_positions(case: Case) -> Case:
     return {name: np.searchsorted(classes, labels) for name, labels in case.items()}
 
 
-def _with_every_class_in_both(case: Case) -> Case:
-    both = np.concatenate(list(case.values()))
-    return {name: np.concatenate([labels, both]) for name, labels in case.items()}
-
-
-catalogue.add_all(
+catalogue.add_each(
     "confusion_counts",
-    [
-        (AXES_SWAPPED, lambda t, p: tally(p, t)),
-        (PAIR_COUNTED_ONCE, lambda t, p: np.minimum(tally(t, p), 1)),
-        (CONFUSION_AS_SHARES, partial(_divided, 1)),
-        (CONFUSION_AS_SHARES, partial(_divided, None)),
-        (UNSORTED_CLASSES, partial(tally, classes=lambda t, p: [*dict.fromkeys([*t, *p])])),
-    ],
+    (AXES_SWAPPED, lambda t, p: tally(p, t)),
+    (PAIR_COUNTED_ONCE, lambda t, p: np.minimum(tally(t, p), 1)),
+    (CONFUSION_AS_SHARES, partial(_divided, 1)),
+    (CONFUSION_AS_SHARES, partial(_divided, None)),
+    (UNSORTED_CLASSES, partial(tally, classes=lambda t, p: [*dict.fromkeys([*t, *p])])),
+    (CLASS_LEFT_OUT, partial(tally, classes=lambda t, p: sorted(set(t)))),
+    (CLASS_LEFT_OUT, partial(tally, classes=lambda t, p: sorted(set(p)))),
 )
 catalogue.add("confusion_counts", LABELS_AS_INDICES, works_if=_with_positions)(
     partial(tally, classes=lambda t, p: range(len({*t, *p})))
-)
-catalogue.add("confusion_counts", CLASS_LEFT_OUT, works_if=_with_every_class_in_both)(
-    partial(tally, classes=lambda t, p: sorted(set(t)))
-)
-catalogue.add("confusion_counts", CLASS_LEFT_OUT)(
-    partial(tally, classes=lambda t, p: sorted(set(p)))
 )
 
 # Precision and recall
@@ -133,19 +123,17 @@ PADDED_TOTAL = Mistake(
 )
 
 
-catalogue.add_all(
+catalogue.add_each(
     "precision_recall",
-    [
-        (RATES_SWAPPED, lambda table: rates(table.T)),
-        (ONE_TOTAL_FOR_BOTH, lambda table: (rates(table)[0],) * 2),
-        (ONE_TOTAL_FOR_BOTH, lambda table: (rates(table)[1],) * 2),
-        (OVER_ALL_DOCUMENTS, lambda table: rates(table, lambda hits, total: hits / table.sum())),
-        (HITS_TWICE, partial(rates, rate=lambda hits, total: hits / (hits + total))),
-        (EMPTY_TOTAL, partial(rates, empty=np.nan)),
-        (EMPTY_TOTAL, partial(rates, empty=1.0)),
-        (PADDED_TOTAL, partial(rates, rate=lambda hits, total: hits / (total + 1))),
-        (CUT_TO_INTEGERS, partial(rates, rate=lambda hits, total: hits // total)),
-    ],
+    (RATES_SWAPPED, lambda table: rates(table.T)),
+    (ONE_TOTAL_FOR_BOTH, lambda table: (rates(table)[0],) * 2),
+    (ONE_TOTAL_FOR_BOTH, lambda table: (rates(table)[1],) * 2),
+    (OVER_ALL_DOCUMENTS, lambda table: rates(table, lambda hits, total: hits / table.sum())),
+    (HITS_TWICE, partial(rates, rate=lambda hits, total: hits / (hits + total))),
+    (EMPTY_TOTAL, partial(rates, empty=np.nan)),
+    (EMPTY_TOTAL, partial(rates, empty=1.0)),
+    (PADDED_TOTAL, partial(rates, rate=lambda hits, total: hits / (total + 1))),
+    (CUT_TO_INTEGERS, partial(rates, rate=lambda hits, total: hits // total)),
 )
 
 # Macro-F1
@@ -194,18 +182,16 @@ F1_NOT_AVERAGED = Mistake(
 )
 
 
-catalogue.add_all(
+catalogue.add_each(
     "macro_f1",
-    [
-        (F1_OF_AVERAGES, lambda p, r: float(harmonic_mean([fmean(p), fmean(r)]))),
-        (PLAIN_MEAN, lambda p, r: fmean([*p, *r])),
-        (F1_HALVED, lambda p, r: fmean(f1_by_class(p, r)) / 2),
-        (F1_UNDEFINED, lambda p, r: fmean(f1_by_class(p, r, np.nan))),
-        (F1_GUARD_TOO_WIDE, lambda p, r: fmean(f1_by_class(p, r) * np.minimum(p + r, 1))),
-        (WORST_SKIPPED, lambda p, r: np.nanmean(f1_by_class(p, r, np.nan))),
-        (F1_NOT_AVERAGED, f1_by_class),
-        (F1_NOT_AVERAGED, lambda p, r: sum(f1_by_class(p, r))),
-    ],
+    (F1_OF_AVERAGES, lambda p, r: float(harmonic_mean([fmean(p), fmean(r)]))),
+    (PLAIN_MEAN, lambda p, r: fmean([*p, *r])),
+    (F1_HALVED, lambda p, r: fmean(f1_by_class(p, r)) / 2),
+    (F1_UNDEFINED, lambda p, r: fmean(f1_by_class(p, r, np.nan))),
+    (F1_GUARD_TOO_WIDE, lambda p, r: fmean(f1_by_class(p, r) * np.minimum(p + r, 1))),
+    (WORST_SKIPPED, lambda p, r: np.nanmean(f1_by_class(p, r, np.nan))),
+    (F1_NOT_AVERAGED, f1_by_class),
+    (F1_NOT_AVERAGED, lambda p, r: sum(f1_by_class(p, r))),
 )
 
 # The heaviest posts
@@ -247,17 +233,15 @@ WEIGHT_NOT_SHARE = Mistake(
 )
 
 
-catalogue.add_all(
+catalogue.add_each(
     "heaviest_posts",
-    [
-        (ROWS_OF_SELECTION, partial(ranked, number=lambda row, members: members.index(row))),
-        (LIGHTEST_FIRST, partial(ranked, choose=lambda ranking, k: ranking[::-1][:k])),
-        (LIGHTEST_FIRST, partial(ranked, choose=lambda ranking, k: ranking[:k][::-1])),
-        (WEIGHS_TERMS, partial(ranked, weigh=len)),
-        (SHARE_OF_CORPUS, partial(ranked, total=lambda everyone, members, chosen: everyone)),
-        (SHARE_OF_CHOSEN, partial(ranked, total=lambda everyone, members, chosen: chosen)),
-        (WEIGHT_NOT_SHARE, partial(ranked, total=lambda everyone, members, chosen: 1.0)),
-    ],
+    (ROWS_OF_SELECTION, partial(ranked, number=lambda row, members: members.index(row))),
+    (LIGHTEST_FIRST, partial(ranked, choose=lambda ranking, k: ranking[::-1][:k])),
+    (LIGHTEST_FIRST, partial(ranked, choose=lambda ranking, k: ranking[:k][::-1])),
+    (WEIGHS_TERMS, partial(ranked, weigh=len)),
+    (SHARE_OF_CORPUS, partial(ranked, total=lambda everyone, members, chosen: everyone)),
+    (SHARE_OF_CHOSEN, partial(ranked, total=lambda everyone, members, chosen: chosen)),
+    (WEIGHT_NOT_SHARE, partial(ranked, total=lambda everyone, members, chosen: 1.0)),
 )
 
 # Cross-validation
@@ -292,6 +276,7 @@ FOLD_COUNT_FIXED = Mistake(
     "Your code is right only for one number of folds, as with `range(5)`. With fewer, it holds "
     "out a fold that has no documents, and with more it misses some. Let `folds` tell you "
     "which there are.",
+    works_if=lambda case: case | {"folds": np.arange(len(case["y"])) % 5},
 )
 FOLDS_SUMMED = Mistake(
     "folds-not-averaged",
@@ -340,29 +325,21 @@ def _carried_over(X: Any, y: Any, folds: np.ndarray, alphas: list[float]) -> np.
     return np.cumsum(_validated(X, y, folds, alphas)) / np.arange(1, len(alphas) + 1)
 
 
-def _with_five_folds(case: Case) -> Case:
-    return case | {"folds": np.arange(len(case["y"])) % 5}
-
-
-catalogue.add("cross_validate_alphas", FOLD_COUNT_FIXED, works_if=_with_five_folds)(
-    partial(_validated, combine=lambda each, sizes: fmean(each[fold] for fold in range(5)))
-)
-catalogue.add_all(
+catalogue.add_each(
     "cross_validate_alphas",
-    [
-        (FOLD_COUNT_FIXED, partial(_validated, combine=lambda each, sizes: fmean(each[:3]))),
-        (LEARNS_HELD_OUT, partial(_validated, learn=np.ones_like)),
-        (SCORES_TRAINING, partial(_validated, score=np.logical_not)),
-        (ROLES_SWAPPED, partial(_validated, learn=lambda held: held, score=np.logical_not)),
-        (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: each[-1])),
-        (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: fmean(each[:-1]))),
-        (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: fmean(each[1:]))),
-        (FOLDS_SUMMED, partial(_validated, combine=lambda each, sizes: sum(each))),
-        (FOLDS_SUMMED, partial(_validated, combine=lambda each, sizes: each)),
-        (FOLDS_POOLED, partial(_validated, combine=fmean)),
-        (ALPHA_NOT_PASSED, lambda X, y, folds, alphas: _validated(X, y, folds, [1] * len(alphas))),
-        (SCORES_CARRIED_OVER, _carried_over),
-    ],
+    (FOLD_COUNT_FIXED, partial(_validated, combine=lambda each, _: np.take(each, range(5)).mean())),
+    (FOLD_COUNT_FIXED, partial(_validated, combine=lambda each, sizes: fmean(each[:3]))),
+    (LEARNS_HELD_OUT, partial(_validated, learn=np.ones_like)),
+    (SCORES_TRAINING, partial(_validated, score=np.logical_not)),
+    (ROLES_SWAPPED, partial(_validated, learn=lambda held: held, score=np.logical_not)),
+    (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: each[-1])),
+    (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: fmean(each[:-1]))),
+    (FOLDS_MISSED, partial(_validated, combine=lambda each, sizes: fmean(each[1:]))),
+    (FOLDS_SUMMED, partial(_validated, combine=lambda each, sizes: sum(each))),
+    (FOLDS_SUMMED, partial(_validated, combine=lambda each, sizes: each)),
+    (FOLDS_POOLED, partial(_validated, combine=fmean)),
+    (ALPHA_NOT_PASSED, lambda X, y, folds, alphas: _validated(X, y, folds, [1] * len(alphas))),
+    (SCORES_CARRIED_OVER, _carried_over),
 )
 
 # Reliability bins
@@ -372,12 +349,14 @@ CERTAINTY_LOST = Mistake(
     CONFIDENCE,
     "Your code is right until a confidence is exactly 1, which then lands beyond the last bin. "
     "Naive Bayes claims exactly 1 for about half of the test posts.",
+    works_if=lambda case: case | {"confidence": np.minimum(case["confidence"], 0.99)},
 )
 ZERO_LOST = Mistake(
     "zero-falls-outside",
     CONFIDENCE,
     "Your code is right until a confidence is exactly 0. If each bin leaves its lower edge to "
     "the bin before it, the first bin needs an exception.",
+    works_if=lambda case: case | {"confidence": np.maximum(case["confidence"], 0.01)},
 )
 EDGE_TWICE = Mistake(
     "edge-in-both-bins",
@@ -438,40 +417,22 @@ def _spanning_the_data(confidence: Any, correct: Any, n_bins: int) -> tuple:
     return binned(confidence, correct, n_bins, lambda b, c, n: b == sum(c >= edges))
 
 
-def _sizes_spanning_the_data(*args: Any) -> tuple:
-    return _spanning_the_data(*args)[0], *binned(*args)[1:]
-
-
-def _without_zero(case: Case) -> Case:
-    return case | {"confidence": np.maximum(case["confidence"], 0.01)}
-
-
-def _without_certainty(case: Case) -> Case:
-    return case | {"confidence": np.minimum(case["confidence"], 0.99)}
-
-
-catalogue.add("reliability_bins", CERTAINTY_LOST, works_if=_without_certainty)(
-    partial(binned, holds=lambda b, c, n: b <= c * n < b + 1)
-)
-catalogue.add("reliability_bins", ZERO_LOST, works_if=_without_zero)(
-    partial(binned, holds=lambda b, c, n: b < c * n <= b + 1)
-)
-catalogue.add_all(
+catalogue.add_each(
     "reliability_bins",
-    [
-        (EDGE_TWICE, partial(binned, holds=lambda b, c, n: b <= c * n <= b + 1)),
-        (BINS_SPAN_DATA, _spanning_the_data),
-        (BINS_SPAN_DATA, _sizes_spanning_the_data),
-        (CUT_TO_INTEGERS, lambda *args: np.trunc(binned(*args))),
-        (BIN_MIDPOINT, partial(_at_midpoints, True)),
-        (BIN_MIDPOINT, partial(_at_midpoints, False)),
-        (EMPTY_BIN, partial(binned, empty=np.nan)),
-        (EMPTY_BIN, _without_empty_bins),
-        (BIN_SUMS, partial(binned, summary=sum)),
-        (NEAREST_EDGE, partial(binned, holds=lambda b, c, n: b == min(round(c * n), n - 1))),
-        (BINS_SHIFTED, partial(binned, holds=lambda b, c, n: b == int(c * n) + 1)),
-        (BINS_SHIFTED, partial(binned, holds=lambda b, c, n: b == min(int(c * n) + 1, n - 1))),
-    ],
+    (CERTAINTY_LOST, partial(binned, holds=lambda b, c, n: b <= c * n < b + 1)),
+    (ZERO_LOST, partial(binned, holds=lambda b, c, n: b < c * n <= b + 1)),
+    (EDGE_TWICE, partial(binned, holds=lambda b, c, n: b <= c * n <= b + 1)),
+    (BINS_SPAN_DATA, _spanning_the_data),
+    (BINS_SPAN_DATA, lambda *args: (_spanning_the_data(*args)[0], *binned(*args)[1:])),
+    (CUT_TO_INTEGERS, lambda *args: np.trunc(binned(*args))),
+    (BIN_MIDPOINT, partial(_at_midpoints, True)),
+    (BIN_MIDPOINT, partial(_at_midpoints, False)),
+    (EMPTY_BIN, partial(binned, empty=np.nan)),
+    (EMPTY_BIN, _without_empty_bins),
+    (BIN_SUMS, partial(binned, summary=sum)),
+    (NEAREST_EDGE, partial(binned, holds=lambda b, c, n: b == min(round(c * n), n - 1))),
+    (BINS_SHIFTED, partial(binned, holds=lambda b, c, n: b == int(c * n) + 1)),
+    (BINS_SHIFTED, partial(binned, holds=lambda b, c, n: b == min(int(c * n) + 1, n - 1))),
 )
 
 # Calibration error

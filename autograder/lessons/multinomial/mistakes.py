@@ -240,10 +240,6 @@ def _first_seen(y: Any) -> list[int]:
     return [sorted(set(y)).index(label) for label in dict.fromkeys(y)]
 
 
-def _by_column(counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
-    return reference_likelihoods(counts.T, alpha).T
-
-
 def _by_column_plus_terms(counts: np.ndarray, alpha: float = 1.0) -> np.ndarray:
     return np.log((counts + alpha) / (counts.sum(axis=0) + alpha * counts.shape[1]))
 
@@ -259,17 +255,15 @@ WRONG_PRIORS: list[tuple[Mistake, Formula]] = [
     (SMOOTHED_PRIOR, lambda y: reference_priors([*y, *set(y)])),
     (PRIOR_NOT_LOGGED, lambda y: np.exp(reference_priors(y))),
 ]
-catalogue.add_all("log_priors", WRONG_PRIORS)
-catalogue.add_all(
+catalogue.add_each(
     "log_priors",
-    [
-        (PRIOR_NOT_A_SHARE, lambda y: np.log(class_sizes(y))),
-        (PRIOR_NOT_A_SHARE, lambda y: np.log(class_sizes(y) / len(set(y)))),
-        (UNSORTED_CLASSES, lambda y: reference_priors(y)[_first_seen(y)]),
-        (WRONG_LOG_BASE, lambda y: reference_priors(y) / np.log(2)),
-        (WRONG_LOG_BASE, lambda y: reference_priors(y) / np.log(10)),
-        (LABELS_AS_INDICES, lambda y: np.log([np.mean(y == k) for k in range(len(set(y)))])),
-    ],
+    *WRONG_PRIORS,
+    (PRIOR_NOT_A_SHARE, lambda y: np.log(class_sizes(y))),
+    (PRIOR_NOT_A_SHARE, lambda y: np.log(class_sizes(y) / len(set(y)))),
+    (UNSORTED_CLASSES, lambda y: reference_priors(y)[_first_seen(y)]),
+    (WRONG_LOG_BASE, lambda y: reference_priors(y) / np.log(2)),
+    (WRONG_LOG_BASE, lambda y: reference_priors(y) / np.log(10)),
+    (LABELS_AS_INDICES, lambda y: np.log([np.mean(y == k) for k in range(len(set(y)))])),
 )
 
 
@@ -284,14 +278,12 @@ WRONG_COUNTS: list[tuple[Mistake, Formula]] = [
     (LAST_DOCUMENT_ONLY, _last_rows),
 ]
 catalogue.add_all("term_counts", WRONG_COUNTS)
-catalogue.add_all(
+catalogue.add_each(
     "term_counts",
-    [
-        (LABELS_AS_INDICES, lambda X, y: reference_counts(X, y)[sorted(set(y))]),
-        (SMOOTHED_TOO_EARLY, lambda X, y: reference_counts(X, y) + 1),
-        (UNSORTED_CLASSES, lambda X, y: reference_counts(X, y)[_first_seen(y)]),
-        (WRONG_AXIS, lambda X, y: reference_counts(X, y).sum(axis=1)),
-    ],
+    (LABELS_AS_INDICES, lambda X, y: reference_counts(X, y)[sorted(set(y))]),
+    (SMOOTHED_TOO_EARLY, lambda X, y: reference_counts(X, y) + 1),
+    (UNSORTED_CLASSES, lambda X, y: reference_counts(X, y)[_first_seen(y)]),
+    (WRONG_AXIS, lambda X, y: reference_counts(X, y).sum(axis=1)),
 )
 
 WRONG_LIKELIHOODS: list[tuple[Mistake, Formula]] = [
@@ -300,17 +292,15 @@ WRONG_LIKELIHOODS: list[tuple[Mistake, Formula]] = [
     (LIKELIHOOD_NOT_LOGGED, lambda *args: np.exp(reference_likelihoods(*args))),
 ]
 catalogue.add_all("log_likelihoods", WRONG_LIKELIHOODS)
-catalogue.add_all(
+catalogue.add_each(
     "log_likelihoods",
-    [
-        # In the class's predictions, these two cannot be told from the corpus total.
-        (WRONG_AXIS, _by_column),
-        (WRONG_AXIS, _by_column_plus_terms),
-        (ALPHA_IGNORED, lambda counts, alpha=1.0: reference_likelihoods(counts)),
-        (ALPHA_ABOVE_ONLY, partial(likelihoods_by, lambda n, row, _, a: (n + a) / sum(row + 1))),
-        (WRONG_LOG_BASE, lambda *args: reference_likelihoods(*args) / np.log(2)),
-        (WRONG_LOG_BASE, lambda *args: reference_likelihoods(*args) / np.log(10)),
-    ],
+    # In the class's predictions, these two cannot be told from the corpus total.
+    (WRONG_AXIS, lambda counts, alpha=1.0: reference_likelihoods(counts.T, alpha).T),
+    (WRONG_AXIS, _by_column_plus_terms),
+    (ALPHA_IGNORED, lambda counts, alpha=1.0: reference_likelihoods(counts)),
+    (ALPHA_ABOVE_ONLY, partial(likelihoods_by, lambda n, row, _, a: (n + a) / sum(row + 1))),
+    (WRONG_LOG_BASE, lambda *args: reference_likelihoods(*args) / np.log(2)),
+    (WRONG_LOG_BASE, lambda *args: reference_likelihoods(*args) / np.log(10)),
 )
 
 # One score, from the log prior p, the counts x of the terms present and their log likelihoods.
@@ -340,22 +330,20 @@ def _shares(weights: np.ndarray) -> np.ndarray:
     return np.array([row / sum(row) for row in weights])
 
 
-catalogue.add_all(
+catalogue.add_each(
     "posteriors",
-    [
-        (NO_SHIFT, lambda s: _shares(np.exp(s))),
-        (NO_SHIFT, lambda s: np.nan_to_num(_shares(np.exp(s)))),
-        (ONE_SHIFT_FOR_ALL, lambda s: _shares(np.exp(s - s.max()))),
-        (SHIFT_OVERFLOWS, lambda s: _shares(np.exp([row - min(row) for row in s]))),
-        (SHIFT_OVERFLOWS, lambda s: _shares(np.exp([row - row.mean() for row in s]))),
-        (NORMALISES_LOGS, _shares),
-        (NOT_NORMALISED, np.exp),
-        (NOT_NORMALISED, lambda s: np.exp([row - max(row) for row in s])),
-        (WRONG_AXIS, lambda s: scipy.special.softmax(s, axis=0)),
-        (WRONG_AXIS, lambda s: scipy.special.softmax(s)),
-        (WRONG_AXIS, lambda s: _shares(np.exp([row - max(row) for row in s]).T).T),
-        (STILL_LOGS, lambda s: scipy.special.log_softmax(s, axis=1)),
-    ],
+    (NO_SHIFT, lambda s: _shares(np.exp(s))),
+    (NO_SHIFT, lambda s: np.nan_to_num(_shares(np.exp(s)))),
+    (ONE_SHIFT_FOR_ALL, lambda s: _shares(np.exp(s - s.max()))),
+    (SHIFT_OVERFLOWS, lambda s: _shares(np.exp([row - min(row) for row in s]))),
+    (SHIFT_OVERFLOWS, lambda s: _shares(np.exp([row - row.mean() for row in s]))),
+    (NORMALISES_LOGS, _shares),
+    (NOT_NORMALISED, np.exp),
+    (NOT_NORMALISED, lambda s: np.exp([row - max(row) for row in s])),
+    (WRONG_AXIS, lambda s: scipy.special.softmax(s, axis=0)),
+    (WRONG_AXIS, lambda s: scipy.special.softmax(s)),
+    (WRONG_AXIS, lambda s: _shares(np.exp([row - max(row) for row in s]).T).T),
+    (STILL_LOGS, lambda s: scipy.special.log_softmax(s, axis=1)),
 )
 
 # The class
@@ -424,15 +412,13 @@ def _when_all_are_zero(fallback: Formula) -> type:
     )
 
 
-catalogue.add_all(
+catalogue.add_each(
     "classifier",
-    [
-        (UNDERFLOW, _when_all_are_zero(lambda classes: classes[-1])),
-        (UNDERFLOW, _when_all_are_zero(lambda classes: -1)),
-        (UNDERFLOW, _when_all_are_zero(lambda classes: None)),
-        (WRONG_AXIS, _choosing(lambda classes, scores: scores.argmax(axis=0))),
-        (LABELS_AS_INDICES, _choosing(lambda classes, scores: scores.argmax(axis=1))),
-    ],
+    (UNDERFLOW, _when_all_are_zero(lambda classes: classes[-1])),
+    (UNDERFLOW, _when_all_are_zero(lambda classes: -1)),
+    (UNDERFLOW, _when_all_are_zero(lambda classes: None)),
+    (WRONG_AXIS, _choosing(lambda classes, scores: scores.argmax(axis=0))),
+    (LABELS_AS_INDICES, _choosing(lambda classes, scores: scores.argmax(axis=1))),
 )
 
 # By hand
@@ -463,6 +449,4 @@ _SLIPS: list[tuple[Mistake, dict[str, Any]]] = [
         if m is not ADDS_TWO
     ),
 ]
-catalogue.add_all(
-    "by_hand", [(mistake, partial(worked_by_hand, **slip)) for mistake, slip in _SLIPS]
-)
+catalogue.add_all("by_hand", [(m, partial(worked_by_hand, **slip)) for m, slip in _SLIPS])

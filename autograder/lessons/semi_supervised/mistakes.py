@@ -1,6 +1,7 @@
 """Part 5's mistakes. A wrong step is written once, then used in its exercise and in the class."""
 
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...checks.common import (
     TRANSPOSED,
     UNSORTED_CLASSES,
     documents,
+    positions,
 )
 from .reference import (
     Tally,
@@ -249,15 +251,7 @@ catalogue = Catalogue()
 # Merging
 
 
-def _earlier(entries: list[Any]) -> Any:
-    return entries[0]
-
-
-def _later(entries: list[Any]) -> Any:
-    return entries[-1]
-
-
-_mean = partial(np.mean, axis=0)
+_earlier, _later, _mean = itemgetter(0), itemgetter(-1), partial(np.mean, axis=0)
 _WRONG_MERGES: list[tuple[Mistake, dict[str, Any]]] = [
     (OVERWRITES, {"sizes": _later, "counts": _later}),
     (OVERWRITES, {"sizes": _earlier, "counts": _earlier}),
@@ -323,20 +317,18 @@ WRONG_SOFT: list[tuple[Mistake, Formula]] = [
     (PRESENCE, lambda X, weights, classes: reference_soft(X > 0, weights, classes)),
 ]
 catalogue.add_all("soft_tally", WRONG_SOFT)
-catalogue.add_all(
+catalogue.add_each(
     "soft_tally",
-    [
-        (HARD_SIZES, _soft_with("sizes", lambda t, X, w: 1.0 * (w > 0).sum(axis=0))),
-        (SIZES_AS_SHARES, _soft_with("sizes", lambda t, X, w: w.mean(axis=0))),
-        (SIZES_BY_DOCUMENT, _soft_with("sizes", lambda t, X, w: w.sum(axis=1))),
-        (SIZES_FROM_TOKENS, _soft_with("sizes", lambda t, X, w: t["counts"].sum(axis=1))),
-        (MEAN_COUNTS, _soft_with("counts", lambda t, X, w: t["counts"] / t["sizes"][:, None])),
-        (MEAN_COUNTS, _soft_with("counts", lambda t, X, w: t["counts"] / len(w))),
-        (CUT_TO_INTEGERS, _soft_with("counts", lambda t, X, w: np.floor(t["counts"]))),
-        (CUT_TO_INTEGERS, _soft_with("counts", _cut_at_each_step)),
-        (SMOOTHED_TALLY, _soft_with("counts", lambda t, X, w: t["counts"] + 1)),
-        (TRANSPOSED, _soft_with("counts", lambda t, X, w: t["counts"].T)),
-    ],
+    (HARD_SIZES, _soft_with("sizes", lambda t, X, w: 1.0 * (w > 0).sum(axis=0))),
+    (SIZES_AS_SHARES, _soft_with("sizes", lambda t, X, w: w.mean(axis=0))),
+    (SIZES_BY_DOCUMENT, _soft_with("sizes", lambda t, X, w: w.sum(axis=1))),
+    (SIZES_FROM_TOKENS, _soft_with("sizes", lambda t, X, w: t["counts"].sum(axis=1))),
+    (MEAN_COUNTS, _soft_with("counts", lambda t, X, w: t["counts"] / t["sizes"][:, None])),
+    (MEAN_COUNTS, _soft_with("counts", lambda t, X, w: t["counts"] / len(w))),
+    (CUT_TO_INTEGERS, _soft_with("counts", lambda t, X, w: np.floor(t["counts"]))),
+    (CUT_TO_INTEGERS, _soft_with("counts", _cut_at_each_step)),
+    (SMOOTHED_TALLY, _soft_with("counts", lambda t, X, w: t["counts"] + 1)),
+    (TRANSPOSED, _soft_with("counts", lambda t, X, w: t["counts"].T)),
 )
 
 # One round
@@ -351,13 +343,11 @@ WRONG_ROUNDS: list[tuple[Mistake, Formula]] = [
     (NO_UNLABELLED, lambda known, current, X, alpha: known),
     (ALPHA_LOST, lambda known, current, X, alpha: reference_round(known, current, X, 1.0)),
 ]
-catalogue.add_all("em_round", WRONG_ROUNDS)
-
-
-@catalogue.add("em_round", SMOOTHED_TALLY)
-def _smoothed_round(known: Tally, current: Tally, X: Any, alpha: float) -> Tally:
-    return reference_round(known | {"counts": known["counts"] + alpha}, current, X, alpha)
-
+catalogue.add_each(
+    "em_round",
+    *WRONG_ROUNDS,
+    (SMOOTHED_TALLY, lambda k, c, X, a: reference_round(k | {"counts": k["counts"] + a}, c, X, a)),
+)
 
 # The objective
 
@@ -377,16 +367,14 @@ _WRONG_TERMS: list[tuple[Mistake, dict[str, Any]]] = [
     (LABELS_UNUSED, {"labelled": lambda row, position: special.logsumexp(row)}),
     (LABELS_UNUSED, {"labelled": lambda row, position: 0}),
 ]
-catalogue.add_all(
+catalogue.add_each(
     "em_objective",
-    [
-        *((mistake, partial(reference_objective, **slip)) for mistake, slip in _WRONG_TERMS),
-        (WHOLE_COLUMNS, _whole_columns),
-        (POOLED, lambda s, k, u, logs, a: reference_objective(s, k, u.T, logs, a)),
-        (POOLED, lambda s, k, u, logs, a: reference_objective(s, k, u.reshape(1, -1), logs, a)),
-        (NO_SMOOTHING_TERM, lambda s, k, u, logs, a: reference_objective(s, k, u, logs, 0)),
-        (NO_SMOOTHING_TERM, lambda s, k, u, logs, a: reference_objective(s, k, u, logs, 1)),
-    ],
+    *((mistake, partial(reference_objective, **slip)) for mistake, slip in _WRONG_TERMS),
+    (WHOLE_COLUMNS, _whole_columns),
+    (POOLED, lambda s, k, u, logs, a: reference_objective(s, k, u.T, logs, a)),
+    (POOLED, lambda s, k, u, logs, a: reference_objective(s, k, u.reshape(1, -1), logs, a)),
+    (NO_SMOOTHING_TERM, lambda s, k, u, logs, a: reference_objective(s, k, u, logs, 0)),
+    (NO_SMOOTHING_TERM, lambda s, k, u, logs, a: reference_objective(s, k, u, logs, 1)),
 )
 
 # Lengths
@@ -407,12 +395,10 @@ _WRONG_SCALES: list[tuple[Mistake, Formula]] = [
     (PADDED_LENGTH, lambda x, length: x * length / (sum(x) + 1)),
     (CUT_TO_INTEGERS, lambda x, length: np.floor(x * length / sum(x))),
 ]
-catalogue.add_all(
+catalogue.add_each(
     "equal_lengths",
-    [
-        *((mistake, partial(_scaled, scale)) for mistake, scale in _WRONG_SCALES),
-        (SCALES_COLUMNS, lambda X, length=100: reference_lengths(X.T, length).T),
-    ],
+    *((mistake, partial(_scaled, scale)) for mistake, scale in _WRONG_SCALES),
+    (SCALES_COLUMNS, lambda X, length=100: reference_lengths(X.T, length).T),
 )
 
 # The class
@@ -426,10 +412,7 @@ WRONG_CLASSES: list[tuple[Mistake, type]] = [
     (ROUNDS_OFF, em_class(how_many=lambda rounds: rounds + 1)),
     (ROUNDS_IGNORED, em_class(how_many=lambda rounds: 10)),
 ]
-catalogue.add_all("em_classifier", WRONG_CLASSES)
-catalogue.add("em_classifier", LABELS_AS_INDICES)(
-    em_class(labels=lambda classes: np.arange(len(classes)))
-)
+catalogue.add_each("em_classifier", *WRONG_CLASSES, (LABELS_AS_INDICES, em_class(labels=positions)))
 
 # By hand
 
