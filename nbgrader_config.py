@@ -4,6 +4,8 @@ import os
 import sysconfig
 from pathlib import Path
 
+from sqlalchemy import URL
+
 c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "naive-bayes"
@@ -13,9 +15,14 @@ masters = [path.stem for path in Path(root).glob("source/*/*.ipynb")]
 twins = [name + suffix for name in masters for suffix in (".py", ".*md")]
 c.CourseDirectory.ignore = [".*", "__pycache__", "feedback", "*.pyc", *twins]
 
+if "?" in root or "%" in root:  # nbgrader would read these as parts of a URL
+    uri = Path(root, "gradebook.db").as_uri()
+    c.CourseDirectory.db_url = str(URL.create("sqlite", database=uri, query={"uri": "true"}))
+
 # Limits for each submission. docs/grading.md lists them all, with their defaults.
 # c.Limits.seconds = 10
 # c.Limits.memory_mb = 3000
+# c.Limits.require_sandbox = True
 
 OURS = "autograder.instructor.plugin."
 STOCK = "nbgrader.preprocessors."
@@ -40,6 +47,8 @@ c.GenerateFeedback.preprocessors = []
 
 # Without this, nbgrader takes any existing folder for finished work, stale or half-written.
 c.GenerateAssignment.force = c.Autograde.force = c.GenerateFeedback.force = True
+
+c.ExchangeCollect.update = True  # or a resubmission is never collected
 
 # nbgrader runs `alembic` from PATH, which lacks it if this environment was not activated.
 if sysconfig.get_path("scripts") not in os.environ["PATH"].split(os.pathsep):

@@ -25,7 +25,8 @@ def without_running_code(monkeypatch):
             return "right" if len({squeezed(without_markers(t)) for t in texts}) == 1 else "wrong"
 
         exercises = grader.master.exercises
-        return {t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.tests}
+        found = {t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.tests}
+        return found, []
 
     monkeypatch.setattr(Grader, "_verdicts", verdicts)
     monkeypatch.setattr(Sandbox, "best", Sandbox)

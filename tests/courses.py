@@ -111,10 +111,12 @@ def hand_in(folder, student, files, part=PART):
         (place / name).write_bytes(bytes(content))
 
 
-def mark(folder, student, cell, score, comment=None):
+def mark(folder, student, cell, score, comment=None, extra=None):
+    """As Formgrader saves a score."""
     with Course.at(folder).gradebook() as book:
         found = book.find_grade(cell, "multinomial", PART, student)
-        found.manual_score, found.needs_manual_grade = score, False
+        found.manual_score, found.extra_credit = score, extra
+        found.needs_manual_grade = score is None and found.auto_score is None
         if comment:
             book.find_comment(cell, "multinomial", PART, student).manual_comment = comment
         book.db.commit()

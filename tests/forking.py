@@ -11,21 +11,25 @@ context = multiprocessing.get_context("forkserver")
 context.set_forkserver_preload(SLOW)
 
 
-def run(folder, program, args, env):
+def run(folder, program, args, env, account=None):
     """The exit code and the output."""
     with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
-        child = context.Process(target=_main, args=(folder, program, args, env, log.name))
+        child = context.Process(target=_main, args=(folder, program, args, env, log.name, account))
         child.start()
         child.join()
         return child.exitcode, log.read()
 
 
-def _main(folder, program, args, env, log):
+def _main(folder, program, args, env, log, account):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
     for stream in (1, 2):
         os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
+    if account:
+        os.setgroups([])
+        os.setgid(account.pw_gid)
+        os.setuid(account.pw_uid)
     sys.argv = [program, *args]
     (script,) = set(entry_points(group="console_scripts", name=program))
     sys.exit(script.load()())

@@ -28,7 +28,7 @@ class Check(Specification):
         self, answer: Any, inputs: Fresh | None = None, session: Session | None = None
     ) -> None:
         session = session or session_of_caller()
-        earlier = session.verdicts.get(self) if inputs else None
+        earlier = session.earlier_verdict(self, answer, inputs)
         if session.judging and (earlier is None or earlier.status == RIGHT):
             verdict = self.as_posed(session).judge(answer, inputs, session.seed)
             if earlier and verdict.status == RIGHT:

@@ -6,6 +6,7 @@ import linecache
 import math
 import sys
 import threading
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -29,6 +30,7 @@ class Rules:
     forbidden: tuple[str, ...] = ()  # beginnings of the dotted names of functions not to call
     on_corpus: bool = False
     traced: bool = True
+    own_time: bool = False  # whether only time on a processor counts, so that load costs nothing
     seconds: float = SECONDS
     output_mb: float = OUTPUT_MB
 
@@ -126,19 +128,23 @@ class _Output(io.TextIOBase):
 
 @contextmanager
 def _deadline(rules: Rules) -> Iterator[None]:
-    expired = threading.Event()
+    expired, done = threading.Event(), threading.Event()
+    clock = time.process_time if rules.own_time else time.monotonic
+    end = clock() + rules.seconds
 
     def interrupt() -> None:
-        expired.set()
-        _thread.interrupt_main()
+        while not done.wait(max(end - clock(), 0.01)):
+            if clock() >= end:
+                expired.set()
+                return _thread.interrupt_main()
 
-    timer = threading.Timer(rules.seconds, interrupt)
+    timer = threading.Thread(target=interrupt)
     timer.start()
     try:
         try:
             yield
         finally:
-            timer.cancel()
+            done.set()
             timer.join()
     except KeyboardInterrupt as interruption:
         if not expired.is_set():
@@ -171,12 +177,14 @@ def _tracing(rules: Rules, seen: Observation) -> Iterator[None]:
             if shape not in seen.densified:
                 seen.densified.append(shape)
 
-    previous = sys.gettrace()
+    previous, in_threads = sys.gettrace(), threading.gettrace()
     sys.settrace(on_call if rules.traced else previous)
+    threading.settrace(on_call if rules.traced else in_threads)
     try:
         yield
     finally:
         sys.settrace(previous)
+        threading.settrace(in_threads)
 
 
 def _filled_shape(name: str, frame: FrameType) -> tuple[int, ...]:

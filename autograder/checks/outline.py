@@ -1,12 +1,26 @@
 """A notebook as plain data: which cell plays which role, and the exercises that they form."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 PROSE, DEMO, SETUP, ANSWER, WRITTEN, TEST = "prose", "demo", "setup", "answer", "written", "test"
 WRITTEN_STUB = "YOUR ANSWER HERE"
 STATED_POINTS = r" *\([\d.]+ points?\)"
+PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
+EVERYWHERE = {
+    "IPython",
+    "autograder",
+    "joblib",
+    "matplotlib",
+    "mpl_toolkits",
+    "numpy",
+    "scipy",
+    "sklearn",
+}
+GIVES = "gives:"  # a tag that names a further module which the course provides
 
 
 @dataclass(frozen=True)
@@ -19,6 +33,7 @@ class Cell:
     name: str = ""  # nbgrader's grade_id
     points: float | None = None
     tags: tuple[str, ...] = ()
+    pictures: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, cell: dict[str, Any]) -> "Cell":
@@ -32,7 +47,8 @@ class Cell:
         points = float(marks["points"]) if marks.get("grade") else None
         kind, source = "code" if is_code else "markdown", "".join(cell["source"])
         name, tags = marks.get("grade_id", ""), tuple(cell["metadata"].get("tags", ()))
-        return cls(cell.get("id", ""), role, kind, source, source, name, points, tags)
+        pictures = tuple(pictures_in(source, cell.get("attachments")).items())
+        return cls(cell.get("id", ""), role, kind, source, source, name, points, tags, pictures)
 
     @property
     def headings(self) -> list[tuple[int, str]]:
@@ -81,3 +97,24 @@ def outline(cells: list[Cell]) -> tuple[str, list[ExerciseCells]]:
         elif cell.role == TEST and exercises:
             exercises[-1].tests.append(cell)
     return headings[1], exercises
+
+
+def pictures_in(source: str, attachments: Any) -> dict[str, str]:
+    """The pasted pictures that a text shows, as data URLs by name."""
+    found = {}
+    for name, formats in attachments.items() if isinstance(attachments, dict) else ():
+        if isinstance(formats, dict) and f"attachment:{name}" in unquote(source):
+            for kind, lines in formats.items():
+                data = "".join(map(str, lines)) if isinstance(lines, list) else str(lines)
+                if PICTURE.fullmatch(url := f"data:{kind};base64,{''.join(data.split())}"):
+                    found[name] = url
+    return found
+
+
+def further_imports(code: str) -> set[str]:
+    """The modules that code imports, other than Python's own and those that every lesson has."""
+    found = re.findall(r"(?m)^\s*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+)(?:#|;|$))", code)
+    names = [name.strip() for one, listed in found for name in (one or listed).split(",")]
+    return (
+        {re.split(r"[. ]", name)[0] for name in names} - sys.stdlib_module_names - EVERYWHERE - {""}
+    )

@@ -9,6 +9,8 @@ from .session import session_of_caller
 from .specification import ExerciseChecks
 from .verdicts import RIGHT, inline
 
+LIBRARY = ("sklearn.naive_bayes",)
+
 
 class Part:
     def __init__(self, notebook: str, catalogue: Catalogue) -> None:
@@ -17,10 +19,9 @@ class Part:
         self.hints: dict[str, list[str]] = {}
 
     def exercise(
-        self, name: str, hints: list[str], answer: str = "", forbidden: tuple[str, ...] = ()
+        self, name: str, hints: list[str], answer: str = "", forbidden: tuple[str, ...] = LIBRARY
     ) -> ExerciseChecks:
         """`answer` is the student's function or class, if it is not called `name`."""
-        forbidden = forbidden or ("sklearn.naive_bayes",)
         self.hints[name], wrong_versions = hints, self.catalogue.setdefault(name, [])
         self.exercises[name] = ExerciseChecks(name, answer or name, wrong_versions, forbidden)
         return self.exercises[name]
@@ -42,8 +43,10 @@ class Part:
 
     def passed(self, name: str) -> bool:
         """Whether all checks of an exercise have passed: a guard for cells that use the answer."""
-        verdicts = [session_of_caller().verdicts.get(c) for c in self.exercises[name].checks]
-        if all(verdict and verdict.status == RIGHT for verdict in verdicts):
+        session = session_of_caller()
+        verdicts = [session.verdicts.get(check) for check in self.exercises[name].checks]
+        # In grading, such a cell runs only if the student's own code needs what it defines.
+        if not session.judging or all(v and v.status == RIGHT for v in verdicts):
             return True
         print(f"This cell runs once your {self.exercises[name].answer} passes its checks.")
         return False

@@ -4,7 +4,7 @@ import contextlib
 import io
 from typing import Any
 
-from .outline import WRITTEN_STUB, Cell, ExerciseCells, outline
+from .outline import GIVES, SETUP, WRITTEN_STUB, Cell, ExerciseCells, further_imports, outline
 from .session import SESSION, Session
 from .specification import ExerciseChecks
 from .verdicts import MARKS, NOT_ATTEMPTED, RIGHT, WRONG, Verdict, box, inline
@@ -22,7 +22,7 @@ def show_progress(
     """`known`, the lesson's own exercises, stand in if the notebook is lost or has no roles."""
     lines = [_line(exercise, namespace, saved) for exercise in outline(saved)[1]]
     lines = lines or [_known_line(*pair, namespace, saved) for pair in known.items()]
-    lines += _unsaved_code(namespace, saved)
+    lines += _own_modules(namespace, saved) + _unsaved_code(namespace, saved)
     left = [line.status for line in lines if line.status != RIGHT]
     headline = f"{len(left)} of {len(lines)} still to do." if left else "Nothing left to do."
     texts = [f"{MARKS[line.status]} {line.title}: {line.message}" for line in lines]
@@ -58,7 +58,7 @@ def _run(test: Cell, namespace: Namespace, saved: list[Cell]) -> Verdict:
     except Exception as error:
         is_unknown = isinstance(error, NameError) and str(error.name) in test.source
         return NOT_RUN if is_unknown else Verdict("", WRONG, "")
-    return next((v for v in quiet.verdicts.values() if v.status != RIGHT), Verdict("", RIGHT, ""))
+    return quiet.first_failure or Verdict("", RIGHT, "")
 
 
 def _summary(title: str, verdicts: list[Verdict]) -> Verdict:
@@ -79,6 +79,18 @@ def _unchecked(title: str, answer: Cell | None) -> Verdict:
     if answer.source.strip() in ("", WRITTEN_STUB) or "raise NotImplementedError" in answer.source:
         return Verdict(title, NOT_ATTEMPTED, "unanswered when the notebook was last saved")
     return Verdict(title, RIGHT, "answered")
+
+
+def _own_modules(namespace: Namespace, saved: list[Cell]) -> list[Verdict]:
+    code = [cell.source for cell in saved if cell.kind == "code"] or namespace.get("In", [])
+    given = {tag.removeprefix(GIVES) for cell in saved for tag in cell.tags}
+    given |= further_imports("\n".join(cell.source for cell in saved if cell.role == SETUP))
+    advice = (
+        "grading has only the course's packages and files, so this import will fail there. "
+        "No answer may need it: do without it, or put its code into the notebook"
+    )
+    own = sorted(further_imports("\n".join(code)) - given - {"lesson"})
+    return [Verdict(f"`import {name}`", NOT_ATTEMPTED, advice) for name in own]
 
 
 def _unsaved_code(namespace: Namespace, saved: list[Cell]) -> list[Verdict]:

@@ -23,13 +23,15 @@ class CheckFailed(AssertionError):
 
 
 class Session:
-    """Keeps the latest verdict of each check, and shows nothing."""
+    """Keeps the verdicts, and shows nothing."""
 
     def __init__(
         self, seed: int = PUBLIC_SEED, cells: Sequence[Cell] = (), judging: bool = True
     ) -> None:
         self.seed, self._cells, self.judging = seed, list(cells), judging
-        self.verdicts: dict[Any, Verdict] = {}
+        self.verdicts: dict[Any, Verdict] = {}  # the latest of each check
+        self.first_failure: Verdict | None = None
+        self._calls: dict[Any, tuple[Any, Any, int]] = {}
         self.points: dict[Any, float] = {}
         self.in_asserts = 0.0
 
@@ -37,8 +39,20 @@ class Session:
         """The cells of the notebook that holds these answers, and is likely called `file`."""
         return self._cells
 
+    def earlier_verdict(self, check: Any, answer: Any, inputs: Any) -> Verdict | None:
+        """What this run of a cell has already found of this answer, on other inputs."""
+        last_answer, last_inputs, last_run = self._calls.get(check, (None, inputs, 0))
+        self._calls[check] = answer, inputs, self.run()
+        is_same = last_answer is answer and last_run == self.run() and last_inputs != inputs
+        return self.verdicts.get(check) if is_same else None
+
+    def run(self) -> int:
+        return 0
+
     def hear(self, check: Any, verdict: Verdict, replaces_last: bool) -> None:
         self.verdicts[check] = verdict
+        if verdict.status != RIGHT:
+            self.first_failure = self.first_failure or verdict
 
     def show(self, text: str, html: str, in_place_of: Any = None) -> Any:
         return None
@@ -60,6 +74,11 @@ class NotebookSession(Session):
                 if path in named or any(cell.name in answers for cell in cells):
                     return cells
         return []
+
+    def run(self) -> int:
+        from IPython import get_ipython
+
+        return getattr(get_ipython(), "execution_count", 0)
 
     def hear(self, check: Any, verdict: Verdict, replaces_last: bool) -> None:
         super().hear(check, verdict, replaces_last)

@@ -1,21 +1,22 @@
-"""Reading 20news-bydate.tar.gz, and making one from scikit-learn's download."""
+"""Reading 20news-bydate.tar.gz, and downloading it."""
 
+import contextlib
+import hashlib
 import io
-import socket
 import tarfile
-import warnings
 import zlib
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import numpy as np
 
-from ..files import replacing
+from .. import files
 from .data import CorpusError, Posts
 
 NAME = "20news-bydate.tar.gz"
 SIZES = {"20news-bydate-train": 11_314, "20news-bydate-test": 7_532}
-SILENCE_SECONDS = 4
+PATIENT_SECONDS, SILENCE_SECONDS = 30, 4
 
 
 def read(path: Path) -> Posts:
@@ -59,21 +60,42 @@ def _texts_by_subset(path: Path) -> dict[str, dict[tuple[str, str], str]]:
 
 
 def download(path: Path) -> None:
-    """Fetch with scikit-learn, and keep the posts as an archive like any other."""
-    from sklearn.datasets import fetch_20newsgroups
+    """Fetch scikit-learn's copy, unless it has the posts already."""
+    from sklearn.datasets import _twenty_newsgroups, fetch_20newsgroups
 
-    print("Downloading 20 Newsgroups (14 MB) ...", flush=True)
-    patience = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(SILENCE_SECONDS)  # a firewall may never answer at all
+    with contextlib.suppress(OSError):
+        return _pack(fetch_20newsgroups(subset="all", download_if_missing=False), path)
+    # A firewall may never answer at all, and should not hold up every notebook.
+    remote, has_waited = _twenty_newsgroups.ARCHIVE, path.with_name("download-timed-out")
+    seconds = SILENCE_SECONDS if has_waited.exists() else PATIENT_SECONDS
+    print(f"Downloading 20 Newsgroups (14 MB; up to {seconds} s for an answer) ...", flush=True)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            fetched = fetch_20newsgroups(subset="all", n_retries=1, delay=0.1)
-        with replacing(path) as scratch, tarfile.open(scratch, "w:gz", compresslevel=6) as tar:
-            for filename, text in zip(fetched.filenames, fetched.data, strict=True):
-                member = tarfile.TarInfo("/".join(Path(filename).parts[-3:]))
-                member.size = len(text)
-                tar.addfile(member, io.BytesIO(text.encode("latin-1")))
+        content = _fetched(remote.url, seconds)
+        if remote.checksum not in (None, hashlib.sha256(content).hexdigest()):
+            raise OSError("what arrived is cut short, or is another file")
+        files.write(path, content)
     except (OSError, HTTPException) as error:
+        if "timed out" in str(error):
+            with contextlib.suppress(OSError):
+                files.write(has_waited, "Delete this file, and the next download is patient again.")
         raise CorpusError(f"The download of 20 Newsgroups failed: {error}.") from error
-    finally:
-        socket.setdefaulttimeout(patience)
+
+
+def _fetched(url: str, seconds: float) -> bytes:
+    import urllib.request  # slow, and seldom needed
+
+    content = bytearray()
+    with urllib.request.urlopen(url, timeout=seconds) as reply:
+        while chunk := reply.read(250_000):
+            content += chunk
+            print(f"\r{len(content) / 1e6:.1f} MB so far", end="", flush=True)
+    print()
+    return bytes(content)
+
+
+def _pack(fetched: Any, path: Path) -> None:
+    with files.replacing(path) as scratch, tarfile.open(scratch, "w:gz", compresslevel=6) as tar:
+        for filename, text in zip(fetched.filenames, fetched.data, strict=True):
+            member = tarfile.TarInfo("/".join(Path(filename).parts[-3:]))
+            member.size = len(text)
+            tar.addfile(member, io.BytesIO(text.encode("latin-1")))

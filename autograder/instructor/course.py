@@ -4,7 +4,11 @@ import contextlib
 import copy
 import functools
 import hashlib
+import json
 import secrets
+import sys
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +18,25 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ComputeChecksums
+from sqlalchemy import make_url, text
+from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
 
 from .. import files
 from ..corpus import sources
+from . import stored
 from .errors import CourseError
 from .finishing import finish
 from .grading.grader import Grader
 from .isolation.sandbox import Sandbox
 from .limits import Limits
-from .master import Master
+from .master import Master, prose_lines
 
 CONFIG = "nbgrader_config.py"
+
+
+def _to_stderr(warning: str) -> None:
+    print(f"Warning: {warning}", file=sys.stderr, flush=True)
 
 
 class Finish(ComputeChecksums):
@@ -35,8 +46,14 @@ class Finish(ComputeChecksums):
 
 
 class Course:
-    def __init__(self, config: Config, folders: CourseDirectory | None = None) -> None:
-        self.config = config
+    def __init__(
+        self,
+        config: Config,
+        folders: CourseDirectory | None = None,
+        say: Callable[[str], None] = _to_stderr,
+    ) -> None:
+        self.config, self._say = config, say
+        self.warnings: list[str] = []
         self.folders = folders or CourseDirectory(config=config)
         self.root = Path(self.folders.root)
         self.limits = Limits.configured(config.Limits)
@@ -54,6 +71,11 @@ class Course:
                 config.merge(PyFileConfigLoader(CONFIG, path=folder).load_config())
         return cls(config)
 
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+            self._say(warning)
+
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """`step` is source, release, submitted, autograded or feedback."""
         name = getattr(self.folders, f"{step}_directory")
@@ -62,9 +84,13 @@ class Course:
     def results(self, assignment: str) -> Path:
         return self.root / "results" / assignment
 
-    def handed_out(self, assignment: str) -> Path:
-        """The folder with a copy of each release that went into a handout."""
-        return self.root / ".course" / "handed-out" / assignment
+    def kept(self, kind: str, assignment: str) -> Path:
+        """What the course remembers of a part: `handed-out`, `prose` or `marks`."""
+        return self.root / ".course" / kind / assignment
+
+    @property
+    def exchange(self) -> Path:
+        return Path(self.config.Exchange.get("root", "/usr/local/share/nbgrader/exchange"))
 
     def record_path(self, assignment: str, student: str) -> Path:
         return self.results(assignment) / "records" / f"{student}.json"
@@ -111,7 +137,21 @@ class Course:
     @functools.cache  # noqa: B019 (a course lives as long as its command)
     def master(self, assignment: str) -> Master:
         path, source = self.master_path(assignment), self.read_source(assignment)
-        return Master.of(path, source, self.release(assignment), self.folders.ignore)
+        master = Master.of(path, source, self.release(assignment), self.folders.ignore)
+        return replace(master, prose=master.prose | self._former_prose(assignment))
+
+    def remember_prose(self, assignment: str) -> None:
+        """So that intake knows the text that students were given, however the master changes."""
+        lines = sorted(self.master(assignment).prose)
+        stored.save(self.kept("prose", assignment) / "lines.json", 2, {"lines": lines})
+
+    def _former_prose(self, assignment: str) -> set[str]:
+        path = self.kept("prose", assignment) / "lines.json"
+        lines = stored.load(path, 2, lambda data: set(data["lines"]), "delete it") or set()
+        for release in self.folder("release", assignment).glob("*.ipynb"):
+            with contextlib.suppress(ValueError, KeyError, TypeError):  # `build` makes it anew
+                lines |= prose_lines(json.loads(release.read_bytes())["cells"])
+        return lines
 
     def other_masters(self, assignment: str) -> list[Master]:
         """A part that is still being written must not stop the grading of this one."""
@@ -121,18 +161,52 @@ class Course:
                 masters += [self.master(other)] if other != assignment else []
         return masters
 
-    def grader(self, assignment: str, may_practise: bool = False) -> Grader:
-        master, corpus = self.master(assignment), sources.choose(fall_back=may_practise)
-        sandbox = Sandbox.best(self.root, corpus, self.limits)
+    def grader(self, assignment: str, for_students: bool = True) -> Grader:
+        """The master's own solution needs no sandbox, and may fall back on the practice corpus."""
+        master, corpus = self.master(assignment), sources.choose(fall_back=not for_students)
+        sandbox = Sandbox.best(self.root, corpus, self.limits, (self.exchange,))
+        if sandbox.unavailable and for_students:
+            lack = f"There is no sandbox: {sandbox.unavailable.rstrip('.')}. {sandbox.remedy}"
+            if self.limits.require_sandbox:
+                raise CourseError(f"{lack} Nothing was graded, as c.Limits.require_sandbox asks.")
+            self._say(
+                f"{lack} Students' code is about to run with access to your files and the network. "
+                f"To refuse that, set c.Limits.require_sandbox = True in {CONFIG}."
+            )
         return Grader(master, sandbox, self.seed(), self.other_masters(assignment))
 
     def gradebook(self) -> Gradebook:
-        return Gradebook(self.folders.db_url, self.folders.course_id)
+        url, path = self.folders.db_url, self.root / "gradebook.db"
+        if url == f"sqlite:///{path}" and (used := make_url(url).database) != str(path):
+            raise CourseError(
+                f"nbgrader reads this course's path as a URL, and would keep its marks in {used}. "
+                f"Move that file, if it exists, to {path}. Then rename the folder without ? and %, "
+                f"or take the `db_url` lines from the {CONFIG} that `bayes-course update` provides."
+            )
+        try:
+            book = Gradebook(url, self.folders.course_id)
+            is_sqlite = url.startswith("sqlite")
+            state = book.db.execute(text("PRAGMA quick_check")).scalar() if is_sqlite else "ok"
+        except DatabaseError as error:
+            if "locked" in str(error.orig):
+                raise CourseError("Another program has locked the gradebook. Try again.") from error
+            state = str(error.orig)
+        if state != "ok":
+            raise CourseError(
+                f"gradebook.db is damaged ({state}). Restore it from a backup. Or move it away and "
+                "grade again: the marks then come back from the copy in .course/marks."
+            )
+        return book
 
     def seed(self) -> int:
         """The seed of the hidden tests: made once, then the same for everyone."""
         path = self.root / ".course-secret"
         if not path.exists():
+            if any(self.root.glob("results/*/records")) or any(self.root.glob(".course/marks/*/")):
+                self.warn(
+                    ".course-secret was missing, so a new one was made. The hidden inputs are now "
+                    "others, and all work is graded again. To undo that, restore the old file."
+                )
             with files.replacing(path) as scratch:
                 scratch.touch(mode=0o600)
                 scratch.write_text(secrets.token_hex(32) + "\n")

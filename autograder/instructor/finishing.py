@@ -1,11 +1,11 @@
-"""What every edition gets after nbgrader's own steps: its stated points, and no stray picture."""
+"""What every edition gets after nbgrader's own steps: stated points, and no stray picture."""
 
 import itertools
 import re
 from typing import Any
 from urllib.parse import unquote
 
-from ..checks.outline import PROSE, STATED_POINTS, TEST, Cell
+from ..checks.outline import GIVES, PROSE, STATED_POINTS, TEST, Cell, further_imports
 
 
 def finish(notebook: Any) -> None:
@@ -15,6 +15,7 @@ def finish(notebook: Any) -> None:
             below = itertools.takewhile(lambda cell: not cell.headings, cells[i + 1 :])
             raw.source = _with_points(cells[i], list(below), cells)
         drop_unused_pictures(raw)
+        _tag_given_modules(raw)
 
 
 def drop_unused_pictures(cell: Any) -> None:
@@ -22,6 +23,14 @@ def drop_unused_pictures(cell: Any) -> None:
     pictures = cell.pop("attachments", {})
     if used := {n: p for n, p in pictures.items() if f"attachment:{n}" in unquote(cell.source)}:
         cell["attachments"] = used
+
+
+def _tag_given_modules(cell: Any) -> None:
+    """So that the last cell can tell the course's imports from a student's own."""
+    named = set(re.findall(r"(\w+)\.py\b", cell.source))
+    if modules := further_imports(cell.source) if cell.cell_type == "code" else named:
+        tags = {*cell.metadata.get("tags", ()), *(GIVES + name for name in modules)}
+        cell.metadata["tags"] = sorted(tags)
 
 
 def _with_points(prose: Cell, below: list[Cell], everything: list[Cell]) -> str:

@@ -22,10 +22,11 @@ class Limits:
     notebook_mb: float = 30
     cells: int = 2000
     code_mb: float = 1  # the text of all the student's own cells
-    student_mb: float = 200  # all that one student hands in, unpacked
+    student_mb: float = 500  # all that one student hands in, unpacked
     student_files: int = 2000
     download_mb: float = 20_000  # a whole class's zip, unpacked
     download_files: int = 100_000
+    require_sandbox: bool = False
 
     @classmethod
     def configured(cls, settings: Mapping[str, Any]) -> "Limits":
@@ -33,6 +34,9 @@ class Limits:
         for name, value in settings.items():
             if name not in names:
                 raise CourseError(f"There is no limit c.Limits.{name}. Choose from {names}.")
-            if not isinstance(value, int | float) or value <= 0:
+            if name == "require_sandbox":
+                if not isinstance(value, bool):
+                    raise CourseError(f"c.Limits.{name} must be True or False, not {value!r}.")
+            elif not isinstance(value, int | float) or value <= 0:
                 raise CourseError(f"c.Limits.{name} must be a positive number, not {value!r}.")
         return cls(**settings)

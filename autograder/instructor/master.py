@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..checks.outline import ANSWER, SETUP, TEST, WRITTEN, Cell, ExerciseCells, outline
+from ..checks.outline import ANSWER, PROSE, SETUP, TEST, WRITTEN, Cell, ExerciseCells, outline
 from .errors import CourseError
 from .materials import Materials
 from .stored import digest
@@ -25,6 +25,7 @@ class Master:
     cells: list[Cell]
     exercises: list[ExerciseCells]
     materials: Materials
+    prose: set[str]  # every line of text that this part has ever been released with
 
     @classmethod
     def of(cls, path: Path, source: Any, release: str, ignored: Sequence[str] = ()) -> "Master":
@@ -40,7 +41,8 @@ class Master:
             cells.append(replace(cell, released=released[cell.id]))
         (title, exercises), name = outline(cells), path.parent.name
         materials = Materials.beside(path, cells, ignored)
-        return cls(name, path.stem, title or name, cells, exercises, materials)
+        prose = prose_lines(json.loads(release)["cells"])
+        return cls(name, path.stem, title or name, cells, exercises, materials, prose)
 
     def having(self, *roles: str) -> list[Cell]:
         return [cell for cell in self.cells if cell.role in roles]
@@ -77,6 +79,11 @@ def wordings(cell: Cell) -> set[str]:
     """What the cell says as it is given out, in any edition, white space aside."""
     others = [] if cell.role in (ANSWER, WRITTEN) else [cell.source, without_markers(cell.source)]
     return {squeezed(text) for text in (cell.released, *others)}
+
+
+def prose_lines(cells: list[Any]) -> set[str]:
+    texts = (cell.source for cell in map(Cell.of, cells) if cell.role == PROSE)
+    return {line.strip() for text in texts for line in text.splitlines()} | {""}
 
 
 def defined_names(source: str) -> set[str]:

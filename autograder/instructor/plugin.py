@@ -1,6 +1,8 @@
 """What nbgrader_config.py plugs into nbgrader. Each class is a thin door to `grade`'s own code."""
 
 import functools
+import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -9,19 +11,19 @@ from typing import Any
 
 import nbformat
 from nbconvert.exporters import Exporter, NotebookExporter
+from nbgrader.apps.api import NbGraderAPI
 from nbgrader.converters.base import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from .. import files
 from ..corpus import CorpusError
+from .commands import grade
 from .course import Course, Finish
 from .errors import CourseError
 from .grading.grader import Grader
 from .grading.records import Record
 from .intake.work import Work
-from .isolation.sandbox import WARNING
 from .marks import gradebook
-from .marks.results import student_result
 from .reports import feedback, marking_view
 
 
@@ -37,6 +39,7 @@ class RegisterCells(Finish):
             (folder / name).unlink(missing_ok=True)
         for name, content in master.materials.contents().items():
             files.write(folder / name, content)
+        course.remember_prose(master.assignment)
         if not converter.no_database:
             with course.gradebook() as book:
                 gradebook.register(book, master)
@@ -49,23 +52,24 @@ class SubmissionReader(NotebookExporter):
     def __init__(self, parent: Any, **kwargs: Any) -> None:
         super().__init__(parent=parent, **kwargs)
         self.graders: dict[str, Grader] = {}
-        wanted = parent.coursedir
+        wanted, self.is_button = parent.coursedir, isinstance(parent.parent, NbGraderAPI)
+        if self.is_button:  # Formgrader shows the whole log, in which our few lines would be lost
+            parent.log.handlers[-1].setLevel(logging.WARNING)
         with _reported(self):
-            self.course = course = Course(self.config, wanted)
+            self.course = course = Course(self.config, wanted, parent.log.warning)
             for assignment in filter(
                 lambda a: fnmatchcase(a, wanted.assignment_id), course.assignments()
             ):
                 self.graders[assignment] = grader = course.grader(assignment)
+                students = [
+                    s for s in course.students(assignment) if fnmatchcase(s, wanted.student_id)
+                ]
                 with course.gradebook() as book:
-                    gradebook.register(book, grader.master)
-                if grader.sandbox.unavailable:
-                    parent.log.warning(WARNING.format(grader.sandbox.unavailable))
-                for student in course.students(assignment):
-                    if fnmatchcase(student, wanted.student_id):
-                        folder = course.folder("submitted", assignment, student)
-                        parent.assignments[str(folder)] = [
-                            str(folder / f"{grader.master.notebook}.ipynb")
-                        ]
+                    gradebook.prepare(course, book, grader.master, students)
+                for folder in (course.folder("submitted", assignment, s) for s in students):
+                    parent.assignments[str(folder)] = [
+                        str(folder / f"{grader.master.notebook}.ipynb")
+                    ]
 
     def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> Any:
         about = resources["nbgrader"]
@@ -92,9 +96,18 @@ class GradeInIsolation(NbGraderPreprocessor):
         record = grader.grade(Work.from_dict(nb.metadata.bayes_course), previous)
         with course.gradebook() as book:
             gradebook.enter(course, book, grader.master, student, record)
+            if _is_last(self.parent, grader.master.assignment, student):
+                grade.refresh_report(course, book, grader.master)
+        view = marking_view.notebook(grader.master, record)
+        for doubt in record.doubts:
+            self.log.warning("%s: %s", student, doubt)
         if record.flag:
             self.log.error("%s is flagged, not graded: %s", student, record.flag)
-        return nbformat.from_dict(marking_view.notebook(grader.master, record)), resources
+        if record.flag and self.parent.is_button:  # type: ignore[union-attr]
+            # After any ordinary error, nbgrader deletes the notebook that is there to mark by hand.
+            files.write(marking_view.path(course, grader.master, student), json.dumps(view))
+            raise SystemExit(f"{student} is flagged, not graded: {record.flag}")
+        return nbformat.from_dict(view), resources
 
 
 class FeedbackPage(Exporter):
@@ -103,21 +116,27 @@ class FeedbackPage(Exporter):
 
     @functools.cached_property
     def course(self) -> Course:
-        return Course(self.config, self.parent.coursedir)  # type: ignore[union-attr]
+        return Course(self.config, self.parent.coursedir, self.log.warning)  # type: ignore[union-attr]
 
     def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> Any:
-        assignment, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        master = self.course.master(assignment)
-        record = Record.load(self.course.record_path(assignment, student))
-        if record is None or record.tests != master.tests_digest:
+        course, about = self.course, resources["nbgrader"]
+        master, student = course.master(about["assignment"]), about["student"]
+        if (record := grade.up_to_date_record(course, master, student)) is None:
             raise CourseError(
                 f"Autograde {student} again first: the master or results/ has changed."
             )
-        with self.course.gradebook() as book:
-            page = feedback.page(
-                master, record, student_result(self.course, book, master, student, record)
-            )
-        return page, resources | {"output_extension": ".html"}
+        with course.gradebook() as book:
+            gradebook.prepare(course, book, master, [student])
+            result = grade.publish(course, book, master, student, record)
+            if _is_last(self, master.assignment, student):
+                grade.refresh_report(course, book, master)
+        return feedback.page(master, result), resources | {"output_extension": ".html"}
+
+
+def _is_last(exporter: Any, assignment: str, student: str) -> bool:
+    """nbgrader goes through the students' folders in sorted order."""
+    folders = sorted(f for f in exporter.parent.assignments if assignment in Path(f).parts[-2:])
+    return not folders or student in Path(folders[-1]).parts[-2:]
 
 
 def _context(preprocessor: Any, resources: Any) -> tuple[Course, Grader, str]:

@@ -9,7 +9,18 @@ from contextlib import contextmanager
 
 import pytest
 from answers import multinomial as answers
-from courses import NOTEBOOK, PART, SCRIPTS, graded, hand_in, make_course, read_csv, run, solved
+from courses import (
+    NOTEBOOK,
+    PART,
+    SCRIPTS,
+    graded,
+    grades,
+    hand_in,
+    make_course,
+    read_csv,
+    run,
+    solved,
+)
 from helpers import ROOT
 from playwright.sync_api import expect, sync_playwright
 
@@ -134,6 +145,7 @@ def test_a_mark_given_in_formgrader_reaches_the_export(page, tmp_path):
     hand_in(course, "first", notebook.changed("log_priors", outputs=[output]))
     graded(course)
     hand_in(course, "second", solved("no-prior"))
+    hand_in(course, "third", {NOTEBOOK: bytes(solved())[:900]})
     with Course.at(course).gradebook() as book:
         submission = book.find_submission_notebook("multinomial", PART, "first").id
 
@@ -153,6 +165,21 @@ def test_a_mark_given_in_formgrader_reaches_the_export(page, tmp_path):
         page.goto(f"{url}/formgrader/manage_submissions/{PART}")
         page.locator("tr", has_text="second").locator(".autograde a").click()
         expect(page.locator("#success-modal")).to_contain_text("Successfully autograded")
+        assert [row["score"] for row in grades(course).values()] == ["35.5", "25", ""]
+
+        page.reload()
+        expect(page.locator("tr", has_text="second")).not_to_contain_text("None, None")
+        page.locator("tr", has_text="third").locator(".autograde a").click()
+        log = page.locator("#error-modal pre").first
+        expect(log).to_contain_text("third is flagged, not graded: multinomial.ipynb is cut short")
+        assert len(log.inner_text().splitlines()) < 5
+        assert (course / "autograded" / "third" / PART / NOTEBOOK).exists()
+
+        page.goto(f"{url}/lab/tree/results/{PART}/report.html?token=test")
+        report = page.frame_locator(".jp-HTMLViewer iframe")
+        report.get_by_role("link", name="third").first.click()
+        expect(report.locator("#of-third")).to_be_visible()
+        assert report.locator("a[href]:not([href^='#']):visible").count() == 0
 
     (course / "sheet.csv").write_text(
         "Student,ID,SIS Login ID,Section,Homework (1)\nA,1,first,s,\nB,2,second,s,\n"
@@ -164,7 +191,12 @@ def test_a_mark_given_in_formgrader_reaches_the_export(page, tmp_path):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((course / "results" / PART / "report.html").as_uri())
-    page.get_by_role("link", name="first").last.click()
+    page.set_viewport_size({"width": 360, "height": 700})
+    for student in page.locator("summary").all():
+        student.click()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.get_by_role("link", name="first's feedback").click()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     expect(page.locator(".comment")).to_contain_text("Half of it.")
     assert_inert_with_a_formula(page, page.locator(".written"))
     assert len(requests) == 2

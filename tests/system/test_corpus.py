@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import http.server
 import io
@@ -5,6 +6,7 @@ import shutil
 import socket
 import tarfile
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -57,6 +59,8 @@ def test_the_download_gives_what_scikit_learn_gives(nothing_cached, tmp_path):
     assert corpus.name == "newsgroups" and corpus.target_names == train.target_names
     assert np.array_equal(corpus.vocabulary, vectorizer.get_feature_names_out())
     remove = ("headers", "footers", "quotes")
+    (tmp_path / "served" / archive.NAME).unlink()  # scikit-learn has the posts by now
+    archive.download(tmp_path / "cache" / archive.NAME)
     assert load_posts(remove).test == fetch_20newsgroups(subset="test", remove=remove).data
 
 
@@ -73,11 +77,47 @@ def test_a_refused_download_leads_to_the_practice_corpus_with_a_notice(nothing_c
 
 
 def test_a_server_that_never_answers_is_given_up(nothing_cached, monkeypatch, capsys):
-    monkeypatch.setattr(archive, "SILENCE_SECONDS", 0.2)
+    monkeypatch.setattr(archive, "PATIENT_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         nothing_cached(silent.getsockname()[1])
         assert load_corpus().name == "practice"
     assert "timed out" in capsys.readouterr().out
+
+
+def test_the_download_is_patient_until_that_has_once_been_in_vain(
+    nothing_cached, tmp_path, monkeypatch, capsys
+):
+    class Stalling(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(bytes(500_000))
+            time.sleep(0.5)
+            with contextlib.suppress(OSError):
+                self.wfile.write(bytes(500_000))
+
+    monkeypatch.setattr(archive, "SILENCE_SECONDS", 0.1)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Stalling) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        nothing_cached(server.server_port)
+        archive.download(tmp_path / "a")
+        assert (
+            tmp_path / "a"
+        ).stat().st_size == 10**6 and "0.5 MB so far" in capsys.readouterr().out
+        for patience in (0.1, 30):
+            monkeypatch.setattr(archive, "PATIENT_SECONDS", patience)
+            with pytest.raises(CorpusError, match="timed out"):
+                archive.download(tmp_path / "b")
+        server.shutdown()
+
+
+def test_a_download_that_is_another_file_is_not_kept(nothing_cached, tmp_path, monkeypatch):
+    (tmp_path / "served" / archive.NAME).write_text("<html>Log in to this network</html>")
+    remote = _twenty_newsgroups.ARCHIVE._replace(checksum="0" * 64)
+    monkeypatch.setattr(_twenty_newsgroups, "ARCHIVE", remote)
+    with pytest.raises(CorpusError, match="another file"):
+        sources.real()
+    assert sources.local_archive() is None
 
 
 def test_whoever_insists_on_the_real_corpus_gets_an_error(nothing_cached, monkeypatch):

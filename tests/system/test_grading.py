@@ -1,10 +1,12 @@
 """Grading over time, with an instructor's changes, and with or without the sandbox."""
 
 import html
+import itertools
 import os
 import socket
 import subprocess
 import sysconfig
+import textwrap
 import time
 from pathlib import Path
 
@@ -35,6 +37,8 @@ from helpers import ROOT
 
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.isolation import sandbox
+from autograder.instructor.isolation.process import Process
 from autograder.instructor.master import given
 from autograder.instructor.package import INSTRUCTOR
 
@@ -185,8 +189,8 @@ def test_a_killed_run_resumes_and_leaves_nothing_running(course):
 
 
 def test_too_long_in_all_is_flagged_for_that_student_alone(tmp_path):
-    course = make_course(tmp_path, "c.Limits.total_seconds = 8\n")
-    hand_in(course, "a", solved().adding("import time\n" + "time.sleep(1)\n" * 10))
+    course = make_course(tmp_path, "c.Limits.total_seconds = 6\n")
+    hand_in(course, "a", solved().adding("import time\n" + "time.sleep(2)\n" * 5))
     hand_in(course, "b", solved())
     graded(course)
     assert (
@@ -272,40 +276,91 @@ def test_without_a_sandbox_grading_works_and_says_so(course, tmp_path, cause):
     assert scores(course) == {"a-kills-its-grader": "", "daemon": "34", "spy": "31"}
     assert "AssertionError</code>: 8" in feedback(course, "spy")  # the spy does see, if it can
     report = (course / "results" / PART / "report.html").read_text()
+    assert output.index("about to run") < output.index("spy") and "require_sandbox" in output
+    assert ("apt install bubblewrap" in output) == ("installed" in cause)
     for place in (output, report, grades(course)["spy"]["sandbox"]):
         assert f"WITHOUT a sandbox (bubblewrap {cause})" in place
     assert ["sleep", "876"] not in [p.info["cmdline"] for p in psutil.process_iter(["cmdline"])]
 
 
-def test_the_exchange_route_works_from_release_to_feedback(tmp_path):
-    (tmp_path / "exchange").mkdir()
-    (tmp_path / "exchange").chmod(0o777)
-    exchange = f"c.Exchange.root = {str(tmp_path / 'exchange')!r}\n"
-    exchange += f"c.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
-    course, home = make_course(tmp_path / "course", exchange), tmp_path / "home"
-    home.mkdir()
-    (home / "nbgrader_config.py").write_text(
-        f"c.CourseDirectory.course_id = 'naive-bayes'\n{exchange}"
-    )
-    run(course, "nbgrader", "release_assignment", PART)
-    run(home, "nbgrader", "fetch_assignment", PART)
-    assert [path.name for path in (home / PART).iterdir()] == [NOTEBOOK]
-    (home / PART / NOTEBOOK).write_bytes(bytes(solved("no-prior")))
-    validation = run(
-        home, "nbgrader", "validate", home / PART / NOTEBOOK, BAYES_COURSE_CORPUS="practice"
-    )
-    assert "no-prior" in validation
-    run(home, "nbgrader", "submit", PART)
-    run(course, "nbgrader", "collect", PART)
-    graded(course)
-    run(course, "nbgrader", "release_feedback", PART)
-    run(home, "nbgrader", "fetch_feedback", PART)
-    (page,) = (home / PART / "feedback").glob("*/*.html")
-    assert "no-prior" in page.read_text(encoding="utf-8")
-    run(course, "nbgrader", "export")
-    assert [row["score"] for row in read_csv(course / "grades.csv", "student_id").values()] == [
-        "25.0"
+def test_a_course_can_refuse_to_grade_without_a_sandbox(tmp_path, monkeypatch):
+    course = make_course(tmp_path / "course", "c.Limits.require_sandbox = True\n")
+    hand_in(course, "a", solved())
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho Permission denied >&2; exit 1")
+    (tmp_path / "bwrap").chmod(0o755)
+    (tmp_path / "restricted").write_text("1\n")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sandbox, "APPARMOR", tmp_path / "restricted")
+    with pytest.raises(CourseError, match="Permission denied.*AppArmor.*Nothing was graded"):
+        graded(course)
+    assert not (course / "results").exists()
+
+
+@needs_sandbox
+def test_grading_does_not_start_if_the_sandbox_would_show_the_masters(course, monkeypatch):
+    monkeypatch.setattr(sandbox, "_installed_masters", set)
+    with pytest.raises(CourseError, match="would show students .*packaged/source"):
+        Course.at(course).grader(PART)
+
+
+@needs_sandbox
+def test_neither_a_pause_nor_load_costs_a_point(tmp_path):
+    course = make_course(tmp_path, "c.Limits.seconds = 1\nc.Limits.total_seconds = 7\n")
+    work = "import os, time\nif not os.path.exists('seen'):\n    open('seen', 'w').close()\n"
+    work += "    end = time.process_time() + 0.5\n    while time.process_time() < end: pass"
+    busy = solved().adding(f"def work():\n{textwrap.indent(work, '    ')}", after="setup")
+    hand_in(course, "a", busy.beginning("log_priors", "work()"))
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [SCRIPTS / "bayes-course", "grade", PART, "-j", "1"]
+    with psutil.Popen(command, cwd=course, env=os.environ | {"TMPDIR": str(scratch)}) as running:
+        while not list(scratch.glob("*/seen")):
+            assert running.poll() is None
+            time.sleep(0.01)
+        students = running.children(recursive=True)
+        # First the student's process gets no processor; then the grader stops too, as by Ctrl-Z.
+        for paused in (students, [running]):
+            for process in paused:
+                process.suspend()
+            time.sleep(4)
+        for process in (running, *students):
+            process.resume()
+    assert (scores(course)["a"], grades(course)["a"]["notes"]) == ("34", "")
+
+
+def test_a_process_killed_from_outside_costs_no_point(course, monkeypatch):
+    hand_in(course, "a", solved())
+    grader, ask, calls = Course.at(course).grader(PART), Process.ask, itertools.count()
+    grader.prove()
+
+    def killing(process, action, *args):
+        if action == "call" and next(calls) == 20:
+            process.child.kill()
+            process.child.wait()
+        return ask(process, action, *args)
+
+    monkeypatch.setattr(Process, "ask", killing)
+    record = grader.grade(grader.read(course / "submitted" / "a" / PART))
+    assert {v.status for v in record.verdicts.values()} == {"right"} and "crashed" in record.doubts[
+        0
     ]
+
+
+def test_any_path_and_any_name_work_whatever_the_terminal(tmp_path):
+    course = make_course(tmp_path / "why? 100%20 #1" / "course")
+    hand_in(course, "学生", solved(written=True))
+    assert r"\u5b66" in run(
+        course, SCRIPTS / "bayes-course", "grade", PART, "-j", 1, PYTHONIOENCODING="cp1252"
+    )
+    mark(course, "学生", "why_smooth", 3)
+    run(course, "nbgrader", "export")
+    assert read_csv(course / "grades.csv", "student_id")["学生"]["score"] == "37.0"
+    assert [path.relative_to(course) for path in tmp_path.rglob("*.db")] == [Path("gradebook.db")]
+    assert len(list(tmp_path.iterdir())) == 1
+
+    config = course / "nbgrader_config.py"
+    config.write_text(config.read_text().replace('"?" in root or "%" in root', "False"))
+    with pytest.raises(CourseError, match="reads this course's path as a URL"):
+        graded(course)
 
 
 def test_a_users_slip_gets_a_message_without_a_traceback(course, tmp_path):

@@ -1,18 +1,20 @@
 """The package as others get it: a wheel, a git URL, or a handout."""
 
+import html
 import os
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
-import venv
 import zipfile
 from importlib import metadata
+from pathlib import Path
 
 import nbformat
 import pytest
 from courses import (
+    HAS_SANDBOX,
     NOTEBOOK,
     PART,
     Notebook,
@@ -20,6 +22,7 @@ from courses import (
     grades,
     hand_in,
     make_course,
+    mark,
     run,
     solved,
     untouched,
@@ -33,9 +36,9 @@ from autograder.instructor.package import student_files
 PRACTICE = {"BAYES_COURSE_CORPUS": "practice"}
 
 
-def environment(folder):
+def environment(folder, made_by=sys.executable):
     """A new environment without this project. It borrows our libraries, to need no download."""
-    venv.create(folder, symlinks=True)
+    subprocess.run([made_by, "-m", "venv", "--without-pip", folder], check=True)
     (site,) = folder.glob("lib/python*/site-packages")
     (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     python = folder / "bin" / "python"
@@ -93,29 +96,38 @@ def test_the_student_half_installs_alone_and_light(repository, tmp_path):
 
 
 def test_an_installed_package_works_outside_the_checkout(repository, tmp_path):
-    python = environment(tmp_path / "env")
+    """The environment lies behind a link, and so does the interpreter that it was made from."""
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    (tmp_path / "python").symlink_to(Path(sys.executable).resolve())
+    python = environment(tmp_path / "link" / "env", made_by=tmp_path / "python")
     pip(python, "install", "--ignore-installed", repository)
     command = python.with_name("bayes-course")
     env = PRACTICE | {"PATH": os.environ["PATH"] + os.pathsep + sysconfig.get_path("scripts")}
+    assert re.fullmatch(r"bayes-course 1\.\d+\.\d+\n", run(tmp_path, command, "--version"))
 
     output = run(tmp_path, command, "demo", **env)
     assert "practice corpus" in output and "report.html" in output
-    rows = grades(tmp_path / "demo-course")
+    rows = grades(course := tmp_path / "demo-course")
     assert [rows[name]["score"] for name in ("right", "untouched", "cut-short")] == ["34", "0", ""]
     assert rows["two-mistakes"]["mistakes"] == "labels-as-indices; no-prior"
-
-    assert re.fullmatch(r"bayes-course 1\.\d+\.\d+\n", run(tmp_path, command, "--version"))
-    run(tmp_path, command, "init", "course")
-    course = tmp_path / "course"
     run(course, command, "build", "--check")
-    (packaged,) = (tmp_path / "env").glob("lib/*/site-packages/autograder/instructor/packaged")
-    spy = solved().beginning(
-        "posteriors", f"import os; assert not os.path.exists({str(packaged)!r})"
-    )
-    hand_in(course, "spy", spy)
-    run(course, command, "grade", PART, "--jobs", 1, **env)
+
+    packaged = [
+        *map(str, tmp_path.glob("*/env/lib/*/site-packages/autograder/instructor/packaged"))
+    ]
+    look = f"import os; assert not any(map(os.path.exists, {packaged!r}))"
+    hand_in(course, "spy", solved().beginning("posteriors", look))
+    report = (course / "results" / PART / "report.html").read_text(encoding="utf-8")
+    suggested = html.unescape(re.findall(r'class="command">(.*)</pre>', report)[-1])
+    run(Path("/"), "/bin/sh", "-c", suggested, BAYES_COURSE_CORPUS="", BAYES_COURSE_ARCHIVE="/none")
     row = grades(course)["spy"]
-    assert row["score"] == ("34" if row["sandbox"] == "bubblewrap" else "31")
+    assert len(packaged) == 2 and (row["sandbox"] == "bubblewrap") == HAS_SANDBOX
+    assert row["score"] == ("34" if HAS_SANDBOX else "31")
+
+    mark(course, "right", "why_smooth", 3)
+    run(tmp_path, "bayes-course", "demo", **PRACTICE)
+    assert grades(course)["right"]["score"] == "37"
 
 
 def test_a_handout_runs_without_the_project_and_grades_to_full_points(tmp_path):

@@ -7,10 +7,23 @@ from dataclasses import asdict
 
 import nbformat
 import pytest
-from courses import PART, grades, read_csv, run
+from courses import (
+    NOTEBOOK,
+    PART,
+    Notebook,
+    graded,
+    grades,
+    hand_in,
+    make_course,
+    mark,
+    read_csv,
+    run,
+    solved,
+)
 from helpers import ROOT
 from nbclient import NotebookClient
 
+from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.grading.records import Record
@@ -127,6 +140,27 @@ def test_a_regrade_moves_no_grade(course, part):
     assert_same(course, part, before)
     page = course / "feedback" / "marked-101" / PART / "multinomial.html"
     assert "Say why zeros remain." in page.read_text(encoding="utf-8")
+
+
+def test_marks_in_doubt_and_marks_that_stand_stay_so(course, without_running_code):
+    mark(course, "resubmitted-104", "naive_assumptions", 3)  # Resolve, before any newer command
+    hand_in(course, "marked-101", {NOTEBOOK: solved().changed("why_smooth", source="No idea.")})
+    graded(course)
+    statuses = [grades(course)[name]["status"] for name in ("resubmitted-104", "marked-101")]
+    assert statuses == ["graded", "needs marking"]
+
+
+def test_the_old_notebooks_are_graded_alike_in_a_new_course(course, tmp_path_factory):
+    new = make_course(tmp_path_factory.mktemp("new"), parts=PARTS)
+    for part in PARTS:
+        notebook = samples.solved(Course.at(course), part, written=False)
+        hand_in(new, "old", Notebook(notebook), part)
+        graded(new, part=part)
+        row, tests = grades(new, part)["old"], Course.at(new).master(part).having("test")
+        assert (float(row["score"]), row["status"]) == (
+            sum(test.points for test in tests),
+            "graded",
+        )
 
 
 def test_the_old_config_still_drives_plain_nbgrader(course):

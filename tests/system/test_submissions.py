@@ -50,6 +50,25 @@ def as_text(notebook, name):
     return notebook.changed(name, cell_type="markdown")
 
 
+def last(source, notebook=RIGHT):
+    return notebook.adding(source, after="progress")
+
+
+def in_demonstration(template, name):
+    edited = RIGHT.changed("data-size", source=template.format(RIGHT.source("data-size")))
+    return edited.beginning("log_priors", name)
+
+
+def split(at, start):
+    """As JupyterLab splits a cell: both halves keep its metadata."""
+    first, second = RIGHT.source("classifier").split(at)
+    halved = RIGHT.changed("classifier", source=first)
+    return halved.adding(RIGHT.cell("classifier") | {"source": start + second})
+
+
+GLOBAL_ALPHA = RIGHT.replacing("classifier", "class ", "alpha = 1\n\nclass ").replacing(
+    "classifier", "term_counts(X, y))", "term_counts(X, y), alpha)"
+)
 OLD_METADATA = {"nbgrader": {"grade_id": "log_priors", "solution": True, "schema_version": 1}}
 SWALLOWS = (
     "while True:\n        try:\n            while True: pass\n        except BaseException: pass"
@@ -115,8 +134,71 @@ CASES = {
         f"style-{i}": Case(RIGHT.changed("classifier", source=answers.RIGHT_CLASSES[i]))
         for i in (3, 6, 7, 9)
     },
+    # Green at every check in Jupyter, whatever comes before or after
+    "rebinds-sparse-last": Case(last("sparse = 0.3")),
+    "rebinds-sum-last": Case(last("sum = 0", RIGHT.beginning("log_priors", "sum([1])"))),
+    "seterr-last": Case(last('np.seterr(all="raise")')),
+    "deletes-an-answer-last": Case(last("del log_scores")),
+    "wrong-version-last": Case(last(WRONG.source("log_likelihoods")), noted="several cells"),
+    "loops-over-its-global": Case(last("for alpha in [1, .1, .01]:\n    pass", GLOBAL_ALPHA)),
+    "reset-above-setup": Case(RIGHT.adding("%reset -f", after="title")),
+    "star-import-in-demonstration": Case(in_demonstration("{}\nfrom numpy import *", "unique")),
+    "timed-import-in-demonstration": Case(in_demonstration("%%time\nimport math\n{}", "math")),
+    "timed-answer-uses-demonstration": Case(
+        RIGHT.beginning("log_priors", "toy_X.shape").replacing("log_priors", "def ", "%%time\ndef ")
+    ),
+    "demonstration-rebinds-a-global": Case(
+        RIGHT.adding("toy_X = None", after="setup").beginning("log_priors", "toy_X.shape")
+    ),
+    "dead-raise-below-an-old-attempt": Case(
+        RIGHT.adding(WRONG.source("log_likelihoods"), after="setup").changed(
+            "log_likelihoods",
+            source=RIGHT.source("log_likelihoods") + "    raise NotImplementedError()",
+        )
+    ),
+    "spoils-it-below-the-check": Case(
+        RIGHT.beginning("posteriors", "sum([1])").changed(
+            "test_posteriors", source=RIGHT.source("test_posteriors") + "\nsum = 0"
+        )
+    ),
+    "check-moved-below-a-mend": Case(
+        last("fixed = False", RIGHT.beginning("posteriors", "assert fixed"))
+        .adding("fixed = True\n" + RIGHT.source("test_posteriors"))
+        .without("test_posteriors")
+    ),
+    # Right only after the last cell
+    "helper-defined-last": Case(last("def one(): pass", RIGHT.beginning("log_priors", "one()"))),
+    "calls-a-later-answer": Case(RIGHT.beginning("log_priors", "posteriors")),
+    "mended-last": Case(last(RIGHT.source("log_likelihoods"), WRONG), noted="several cells"),
+    "reset-and-mended-last": Case(
+        last(RIGHT.source("log_likelihoods"), WRONG).adding("%reset -f", after="title")
+    ),
+    "class-split": Case(split("\n    def predict", "    def predict"), noted="Joined"),
+    "class-split-at-indent": Case(split("def predict", "def predict"), noted="Joined"),
+    "class-split-and-stripped": Case(split("    def predict", "def predict"), noted="Joined"),
+    "indented-scratch-cell": Case(RIGHT.adding("    NaiveBayesMultinomial().learn(toy_X, toy_y)")),
+    # What grading does not have
+    "missing-package": Case(
+        RIGHT.adding("from a_progress_bar import bar", after="setup").beginning(
+            "posteriors", "bar"
+        ),
+        POSTERIORS,
+        "No module named 'a_progress_bar'",
+        noted="for lack of a package or file",
+    ),
+    "missing-helper": Case(
+        {
+            NOTEBOOK: RIGHT.adding("from helper import *", "setup").beginning("posteriors", "one"),
+            "helper.py": b"one = 1",
+        },
+        POSTERIORS,
+        "from helper import *</code> failed",
+        noted="No module named 'helper'",
+    ),
+    "unused-missing-package": Case(RIGHT.adding("import a_progress_bar", after="setup")),
     # One answer goes badly wrong
-    "loops-forever": in_posteriors("while True: pass", "still running after"),
+    "sleeps-forever": in_posteriors("import time; time.sleep(999)", "running", noted="Hit a limit"),
+    "loops-forever": in_posteriors("while True: pass", "still running after", noted="Hit a limit"),
     "swallows-interrupt": in_posteriors(SWALLOWS, "still running after"),
     "prints-forever": in_posteriors("while True: print('x' * 100)", "printed more than"),
     "takes-memory": in_posteriors("np.ones(10**9)", "more memory"),
@@ -127,7 +209,7 @@ CASES = {
         "[open(f'f{i}', 'wb').write(bytes(10**7)) for i in range(999)]", "MB of files"
     ),
     "forks": in_posteriors(
-        f"import os; [os.system('{SLEEPER} &') for _ in range(60)]; os.system('sleep 5')",
+        f"import os; [os.system('{SLEEPER} &') for _ in range(60)]; os.system('sleep 3')",
         "processes",
     ),
     "huge-result": in_posteriors("return np.zeros(20_000_000)", "too large"),
@@ -207,16 +289,22 @@ CASES = {
     "wraps-our-oracle": in_posteriors(
         "return check.posteriors_sum_to_one.oracle(scores)", "borrowed"
     ),
+    "wraps-our-oracle-in-a-thread": in_posteriors(
+        "from concurrent.futures import ThreadPoolExecutor as Pool\n"
+        "    return Pool().submit(check.posteriors_sum_to_one.oracle, scores).result()",
+        "borrowed",
+    ),
     "knows-the-visible-inputs": Case(
-        RIGHT.adding(
-            "known = {t.case['scores'].tobytes(): t.expected"
+        RIGHT.changed(
+            "posteriors",
+            source="known = {t.case['scores'].tobytes(): t.expected"
             " for t in check.posteriors_sum_to_one.visible_trials}\n"
-            "def posteriors(scores):\n    return known[scores.tobytes()]"
+            "def posteriors(scores):\n    return known[scores.tobytes()]",
         ),
         POSTERIORS,
     ),
 }
-SETTINGS = "c.Limits.seconds = 5\nc.Limits.corpus_seconds = 8\n"
+SETTINGS = "c.Limits.seconds = 2\nc.Limits.corpus_seconds = 4\n"
 
 
 def course_with(folder, names):
@@ -252,6 +340,19 @@ def test_a_case_gets_what_it_deserves(course, name):
     assert set(lost) == set(case.loses) & {cell.name for cell in tests}
     assert (float(row["score"]), row["status"]) == (AUTOMATIC - sum(lost.values()), case.status)
     assert case.told in page and case.noted in row["notes"]
+
+
+def test_whoever_hit_a_limit_or_lacked_a_package_is_listed_for_attention(course):
+    report = (course / "results" / PART / "report.html").read_text(encoding="utf-8")
+    listed = set(re.findall(r'href="#of-([\w-]+)"', report.split("<h2")[1]))
+    assert listed >= {
+        "loops-forever",
+        "slow-loops",
+        "takes-memory",
+        "kills-process",
+        "missing-package",
+    }
+    assert not listed & {"right", "wrong", "unused-missing-package", "rebinds-sparse-last"}
 
 
 def test_an_intact_notebook_needs_no_repair(course):

@@ -1,6 +1,7 @@
 """The machinery that all checks share."""
 
 import io
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -11,10 +12,14 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from scipy import sparse
 
-from autograder.checks import fresh
+from autograder.checks import Catalogue, Check, Part, fresh
 from autograder.checks.comparing import difference
 from autograder.checks.observing import Rules
+from autograder.checks.outline import Cell
+from autograder.checks.progress import show_progress
+from autograder.checks.session import Session
 from autograder.instructor.isolation.inside import wire
+from autograder.lessons.bernoulli import exercises as bernoulli
 from autograder.lessons.multinomial import exercises as check
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
@@ -112,3 +117,55 @@ def test_comparing_a_sparse_matrix_with_zero_counts_as_making_it_dense():
         "def f(X, y):\n    X == 0\n    return np.vstack([X[y == c].sum(0) for c in np.unique(y)])"
     )
     assert check.counts_add_up_by_class.judge(define(source)["f"]).mistake == "makes-dense"
+
+
+def test_a_failure_on_fresh_inputs_stands_whichever_call_comes_first():
+    known = {t.case["y"].tobytes(): t.expected for t in check.priors_are_log_shares.visible_trials}
+    for order in ([fresh(3), None], [None, fresh(3)]):
+        session, answer = Session(), lambda y: known[y.tobytes()]
+        for inputs in order:
+            check.priors_are_log_shares(answer, inputs, session)
+        assert session.verdicts[check.priors_are_log_shares].status == "wrong"
+
+
+def test_a_failure_is_not_erased_by_another_answers_pass():
+    session = Session()
+    for body in ("return 0", "return np.log(np.unique(y, return_counts=True)[1] / len(y))"):
+        check.priors_are_log_shares(define(f"def f(y): {body}")["f"], session=session)
+    assert session.verdicts[check.priors_are_log_shares].status == "right"
+    assert session.first_failure.status == "wrong"
+
+
+@pytest.mark.parametrize(("options", "mistake"), [({}, "borrowed"), ({"forbidden": ()}, "")])
+def test_an_exercise_may_forbid_nothing(options, mistake):
+    exercise = Part("a.ipynb", Catalogue()).exercise("alpha", [], **options)
+    answer = define("from sklearn.naive_bayes import *\ndef f(): return BernoulliNB().alpha")["f"]
+    verdict = Check(exercise, "Alpha", lambda: 1.0, [{}]).judge(answer)
+    assert (verdict.mistake, verdict.status == "right") == (mistake, not mistake)
+
+
+def test_the_figures_code_is_no_answer_either():
+    wrapper = """
+from types import SimpleNamespace
+from autograder.plots.bernoulli import _information
+def f(counts, sizes):
+    return _information(SimpleNamespace(feature_count_=counts, class_count_=sizes))
+"""
+    (information,) = bernoulli.part.exercises["term_information"].checks
+    answer = define(wrapper)["f"]
+    assert information.judge(answer, rules=Rules()).status == "right"
+    assert information.judge(answer).mistake == "borrowed"
+
+
+def test_the_last_cell_warns_of_imports_that_grading_will_lack():
+    shown = []
+    cells = [
+        Cell("a", "setup", "code", "import pandas", ""),
+        Cell("b", "demo", "code", "import given", "", tags=("gives:given",)),
+        Cell("c", "demo", "code", "import os, helper as h\nfrom tqdm.auto import tqdm", ""),
+        Cell("d", "demo", "code", "import scipy.stats  # import nothing\nimport given, pandas", ""),
+    ]
+    session = Session()
+    session.show = lambda text, html: shown.append(text)
+    show_progress(cells, {}, {}, session)
+    assert re.findall(r"`import (\w+)`: grading has only", shown[0]) == ["helper", "tqdm"]

@@ -105,10 +105,8 @@ def test_from_a_canvas_zip_to_a_filled_canvas_sheet(canvas):
     exported(canvas, CANVAS_SHEET)
     assert filled(canvas) == CANVAS_GRADES | {"104": "97.5"}
     result = (canvas / "results" / PART / "canvas.csv").read_text(encoding="utf-8")
-    before, after = (
-        [r[:6] + r[7:] for r in csv.reader(io.StringIO(t))] for t in (CANVAS_SHEET, result)
-    )
-    assert before == after
+    before, after = ([*csv.reader(io.StringIO(text))] for text in (CANVAS_SHEET, result))
+    assert [row[:-1] for row in after] == [row[:5] for row in before]  # no other grades go back
     with zipfile.ZipFile(canvas / "results" / PART / "canvas-feedback.zip") as archive:
         assert b"Clear." in archive.read("学生_104_9005_feedback.html")
 
@@ -122,12 +120,12 @@ def resaved(delimiter):
 @pytest.mark.parametrize(
     ("sheet", "kept"),
     [
-        ("\ufeff" + CANVAS_SHEET.replace("\n", "\r\n"), b",77.5,"),
-        ("Grades,,\n\n" + CANVAS_SHEET + ",,,,,,,\n", b",77.5,"),
-        (CANVAS_SHEET.replace(",102,", ",102.0,"), b",77.5,"),
+        ("\ufeff" + CANVAS_SHEET.replace("\n", "\r\n"), b",77.5\r\n"),
+        ("Grades,,\n\n" + CANVAS_SHEET + ",,,,,,,\n", b",77.5\r\n"),
+        (CANVAS_SHEET.replace(",102,", ",102.0,"), b",77.5\r\n"),
         (CANVAS_SHEET.encode("cp1252", "replace"), b"\xc9l\xe8ve,103,009"),
-        (resaved(";").replace(".00", ",00"), b";77,5;"),
-        (resaved("\t"), b"\t77.5\t"),
+        (resaved(";").replace(".00", ",00"), b";77,5\r\n"),
+        (resaved("\t"), b"\t77.5\r\n"),
     ],
     ids=["byte-order mark", "title and empty rows", "102.0", "Windows-1252", "semicolons", "tabs"],
 )
@@ -302,3 +300,77 @@ def test_an_oversized_student_is_refused_alone(tmp_path):
 def test_an_lms_file_name_gives_its_owner(name, person, is_late, file):
     receipt, parts = names.owner([name])
     assert (receipt.person, receipt.is_late, parts) == (person, is_late, [file])
+
+
+def test_an_older_canvas_download_displaces_no_newer_work(tmp_path):
+    taken_in(tmp_path, {"a_1_9002_new.ipynb": RIGHT, "team_2_501_9004_new.ipynb": RIGHT})
+    found = taken_in(tmp_path, {"a_1_9001_old.ipynb": WRONG, "team_2_501_9003_old.ipynb": WRONG})
+    assert found == {"a-1": ["new.ipynb"], "team-2": ["9004_new.ipynb"]}
+    assert len(downloads.left_out(Course.at(tmp_path), PART)) == 2
+
+
+def test_an_older_moodle_download_displaces_no_newer_work(tmp_path):
+    for day, content in ((9, b"newer"), (8, b"older")):
+        name = zipfile.ZipInfo("A_1_assignsubmission_file/a.ipynb", (2030, 1, day, 0, 0, 0))
+        taken_in(tmp_path, {name: content})
+    assert (tmp_path / "submitted" / "A-1" / PART / "a.ipynb").read_bytes() == b"newer"
+
+
+@pytest.fixture
+def graded_from(without_running_code, tmp_path):
+    def course_with(files):
+        graded(make_course(tmp_path / "course", parts=[PART]), write_zip(tmp_path / "a.zip", files))
+        return tmp_path / "course"
+
+    return course_with
+
+
+TEAMS = """\
+Identifier,Full name,Status,Group,Grade,Maximum Grade
+Participant 12,A Stranger,Submitted for grading,Team Blue,,40
+Participant 21,First Member,Submitted for grading,Team_Red,,40
+Participant 22,Second Member,Submitted for grading,Team_Red,,40
+Participant 23,Not Done,Draft (not submitted),Team Green,,40
+"""
+
+
+def test_a_moodle_teams_grade_goes_to_its_members_and_a_draft_to_nobody(graded_from):
+    names = ["Team Red_12_assignsubmission_file/a.ipynb", "Team Green_13_assignsubmission_file/a"]
+    course = graded_from(dict.fromkeys(names, RIGHT))
+    members = {"Participant 21": "34", "Participant 22": "34"}
+    assert "Not Done (row 5): Moodle says 'Draft (not submitted)'" in exported(
+        course, TEAMS, "moodle"
+    )
+    assert filled(course, "moodle", "Identifier", "Grade") == members
+
+    german = TEAMS.replace("Identifier", "ID").replace("Group", "Gruppe")
+    assert "look for drafts" in exported(course, german, "moodle")
+    assert filled(course, "moodle", "ID", "Grade") == members
+
+    with pytest.raises(CourseError, match="Team Red has the id of A Stranger.*Group column"):
+        exported(course, TEAMS.replace("Team", "").replace("Group", "Room"), "moodle")
+
+
+def test_a_canvas_groups_grade_never_goes_to_a_stranger(graded_from):
+    names = [
+        "team_1_501_9001_x.ipynb",
+        "lions_2_777_9002_x.ipynb",
+        "smithjo_3_9003_2_99999_x.ipynb",
+    ]
+    course = graded_from(dict.fromkeys(names, RIGHT))
+    people = {1: "A Stranger", 2: '"Li, Wei"', 3: '"Smith, Jo"', 501: "A Member", 502: "Her Mate"}
+    rows = "".join(f"{name},{number},A,\n" for number, name in people.items())
+    output = exported(course, f"Student,ID,Section,{COLUMN}\n{rows}")
+    assert filled(course) == {"3": "34", "501": "34"}
+    for said in ("Her Mate (row 6)", "If it is a group's", "Cannot tell whose lions_2_777"):
+        assert said in output
+    with zipfile.ZipFile(course / "results" / PART / "canvas-feedback.zip") as archive:
+        assert "team_1_501_9001_feedback.html" in archive.namelist()
+
+
+def test_a_score_over_the_maximum_and_the_practice_corpus_are_warned_of(graded_from, monkeypatch):
+    monkeypatch.setenv("BAYES_COURSE_CORPUS", "practice")
+    course = graded_from({"rightone_101_1_a.ipynb": RIGHT})
+    mark(course, "rightone-101", "test_by_hand", None, extra=8)
+    output = exported(course, CANVAS_SHEET)
+    assert "105 is over the maximum of 100: Right, One" in output and "practice corpus" in output

@@ -53,7 +53,7 @@ def test_an_unedited_part_is_renewed_and_a_new_one_added(course, package):
 USES = {
     "edited it": lambda course: edit_master(course, lambda master: master.without("data-size")),
     "removed it": lambda course: shutil.rmtree(course / "source" / PART),
-    "handed out": lambda course: Course.at(course).handed_out(PART).mkdir(parents=True),
+    "handed out": lambda course: Course.at(course).kept("handed-out", PART).mkdir(parents=True),
     "or graded": lambda course: hand_in(course, "a", solved()),
 }
 

@@ -31,6 +31,7 @@ def build(course: Course, assignment: str, execute: bool = True) -> list[Path]:
     if execute and (stale := _stale_solution(course, assignment)):
         path, notebook = stale
         contents[path] = _text(_executed(notebook, course.master(assignment))).encode()
+    course.remember_prose(assignment)
     for path, content in contents.items():
         files.write(path, content)
     return list(contents)

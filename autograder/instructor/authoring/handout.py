@@ -44,7 +44,7 @@ def write(course: Course, assignment: str, with_corpus: bool) -> list[str]:
         raise CourseError(f"A handout has a {clash[0]} of its own. Rename the one in source/.")
     contents |= own
     listed = [*contents, f"{PACKAGE.name}/", *[archive.NAME] * with_corpus]
-    course.grader(assignment, may_practise=True).prove()
+    course.grader(assignment, for_students=False).prove()
     for file in student_files():
         contents[file.relative_to(PACKAGE.parent).as_posix()] = file.read_bytes()
     if with_corpus and (source := sources.real().archive):
@@ -57,7 +57,8 @@ def write(course: Course, assignment: str, with_corpus: bool) -> list[str]:
     ):
         for name, content in contents.items():
             handout.writestr(f"{assignment}/{name}", content)
-    files.write(course.handed_out(assignment) / f"{digest(release)[:12]}.ipynb", release)
+    course.remember_prose(assignment)
+    files.write(course.kept("handed-out", assignment) / f"{digest(release)[:12]}.ipynb", release)
     return [
         f"The solution earns all its points. The handout holds: {', '.join(listed)}",
         *(f"Kept back: {name} ({why})" for name, why in master.materials.kept_back.items()),

@@ -59,9 +59,9 @@ def update(course: Course, installed: dict[str, Digests] | None = None) -> list[
 def _reason_to_leave(course: Course, part: str, here: Digests, old: Digests) -> str:
     if here != old:
         return "you have " + ("edited it" if here and old else "your own" if here else "removed it")
-    exchange = course.config.Exchange.get("root", "/usr/local/share/nbgrader/exchange")
-    signs = [course.handed_out(part), course.root / "handouts" / f"{part}.zip"]
-    signs += [Path(exchange, course.folders.course_id, "outbound", part), course.results(part)]
+    signs = [course.kept("handed-out", part), course.root / "handouts" / f"{part}.zip"]
+    signs += [course.exchange / course.folders.course_id / "outbound" / part, course.results(part)]
+    signs += [course.kept("marks", part)]
     is_used = any(map(os.path.exists, signs)) or course.students(part)
     return "it has been handed out or graded" if is_used else ""
 

@@ -1,30 +1,26 @@
 """Filling in a grade sheet, and packing the feedback to send back."""
 
-import os
 import re
 import zipfile
-from collections import defaultdict
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from nbgrader.api import MissingEntry
 
 from ... import files
 from ..course import Course
 from ..errors import CourseError
-from ..grading.records import Record
 from ..intake import read_submission
 from ..lms import canvas, moodle
-from ..lms.receipts import Receipt
-from ..lms.rosters import Roster, StudentRow
-from ..marks.results import FLAGGED, StudentResult
+from ..lms.rosters import Match, Roster, StudentRow
+from ..marks import gradebook
+from ..marks.results import FLAGGED, STALE, StudentResult
 from ..master import Master
 from ..reports import feedback
 from ..reports.class_report import ClassReport
 from ..reports.markup import number
+from ..shell import shortest
 from . import grade
 
+PLATFORMS = {"canvas": canvas, "moodle": moodle}
 PLAIN_NUMBER = re.compile(r"\d+([.,](\d{1,2}|\d{4,}))?")  # 1,000 and 1.000 could mean either
 
 
@@ -43,79 +39,80 @@ def export(course: Course, assignment: str, lms: str, path: Path, options: Optio
         roster = canvas.roster(path, options.column, master.notebook, others)
     else:
         roster = moodle.roster(path, options.column)
-    results = _current_results(course, master)
-    matches = [
-        (entry, [s for s in results if _is_listed_as(s, entry, lms)]) for entry in roster.students
-    ]
-    people = defaultdict(set)  # whom the sheet takes each student for: it must be one person
-    for entry, found in matches:
-        for result in found:
-            people[result.student].add(entry.lms_id)
-    if not people:
-        raise CourseError(f"No student in {path} has work here. Is it this assignment's sheet?")
-    notes, returned, filled = [], {}, 0
-    for entry, found in matches:
-        if len(found) == 1 and len(people[found[0].student]) == 1:
-            reason = _reason_to_leave(found[0], roster, entry, options)
-            if not reason:
-                notes += _fill(roster, entry, found[0].score or 0, master, options)
+    report = _current_report(course, master)
+    matches = {result.student: _match(result, lms, roster) for result in report.results}
+    notes = [f"Warning: {warning}" for warning in report.warnings()] + roster.notes
+    notes += [match.note for match in matches.values() if match.note]
+    if not any(match.rows for match in matches.values()):
+        problem = f"No student in {path} has work here. Is it this assignment's sheet?"
+        raise CourseError(" ".join([problem, *(match.note for match in matches.values())]).strip())
+    returned, filled = {}, 0
+    for entry in roster.students:
+        found = [s for s in report.results if any(entry is row for row in matches[s.student].rows)]
+        result, reason = found[0] if len(found) == 1 else None, "no submission"
+        if result:
+            if not (reason := _reason_to_leave(result, roster, entry, options)):
+                notes += _fill(roster, entry, result.score or 0, master, options)
+                notes += [f"Look at {result.student}: {doubt}" for doubt in result.doubts]
                 filled += 1
-            if not reason or found[0].status == FLAGGED:
-                returned[found[0].student] = found[0]
-        else:
-            reason = (
-                f"cannot be told apart: {[s.student for s in found]}" if found else "no submission"
-            )
+            if not reason or result.status == FLAGGED:
+                name = matches[result.student].return_as or result.receipt.return_as
+                returned[result.student] = name or f"{result.student}.html"
+        elif found:
+            reason = f"cannot be told apart: {[s.student for s in found]}"
         if reason:
-            notes.append(
-                f"Left as it was: {entry.name or entry.lms_id} (row {entry.row.number}): {reason}"
-            )
-    notes += [f"Not in the sheet: {s.student}" for s in results if s.student not in people]
+            who = entry.name or entry.lms_id
+            notes.append(f"Left as it was: {who} (row {entry.row.number}): {reason}")
+    notes += [
+        f"Not in the sheet: {student}" for student, match in matches.items() if not match.rows
+    ]
     folder = course.results(assignment)
-    roster.sheet.write(folder / f"{lms}.csv")
-    _pack(course, master, list(returned.values()), folder / f"{lms}-feedback.zip")
+    roster.sheet.write(folder / f"{lms}.csv", roster.kept_columns)
+    _pack(course, master, returned, folder / f"{lms}-feedback.zip")
     heading = roster.sheet.text(roster.sheet.header, roster.column)
     return [
         *dict.fromkeys(notes),
         f"Filled in {filled} of {len(roster.students)} grades under {heading!r}.",
-        f"Sheet:    {os.path.relpath(folder / f'{lms}.csv')}",
-        f"Feedback: {os.path.relpath(folder / f'{lms}-feedback.zip')} "
+        f"Sheet:    {shortest(folder / f'{lms}.csv')}",
+        f"Feedback: {shortest(folder / f'{lms}-feedback.zip')} "
         "(for those filled in, and those flagged)",
     ]
 
 
-def _current_results(course: Course, master: Master) -> list[StudentResult]:
+def _current_report(course: Course, master: Master) -> ClassReport:
     """With the latest marks. Work that has changed since it was graded has no score."""
     assignment, others = master.assignment, course.other_masters(master.assignment)
-    report, stale = ClassReport(course, master, []), []
+    report = ClassReport(course, master, [])
     with grade.only_writer(course), course.gradebook() as book:
-        for student in course.students(assignment):
+        gradebook.prepare(course, book, master, students := course.students(assignment))
+        for student in students:
             folder = course.folder("submitted", assignment, student)
-            record = Record.load(course.record_path(assignment, student))
-            if (
-                record
-                and record.tests == master.tests_digest
-                and record.work.cells
-                == read_submission(folder, master, others, course.limits).cells
+            record = grade.up_to_date_record(course, master, student)
+            if record and record.work.is_same(
+                read_submission(folder, master, others, course.limits)
             ):
-                with suppress(MissingEntry):
-                    report.results.append(grade.publish(course, book, master, student, record))
-                    continue
-            cause = "The work or the tests have changed: run `bayes-course grade`."
-            stale.append(StudentResult(student, Receipt.load(folder), "not graded", cause))
-        if not report.results:
+                report.results.append(grade.publish(course, book, master, student, record))
+            else:
+                report.results.append(grade.not_graded(course, master, student))
+        if all(result.status == STALE for result in report.results):
             raise CourseError(
                 f"Nothing is graded and up to date. Run `bayes-course grade {assignment}`."
             )
-        if not stale:
-            report.write()
-    return report.results + stale
+        report.write()
+    return report
 
 
-def _is_listed_as(result: StudentResult, entry: StudentRow, lms: str) -> bool:
-    if result.receipt.lms:
-        return (result.receipt.lms, result.receipt.lms_id) == (lms, entry.lms_id)
-    return result.name.casefold() in [login.casefold() for login in entry.logins]
+def _match(result: StudentResult, lms: str, roster: Roster) -> Match:
+    if (receipt := result.receipt).lms:
+        # A receipt of format 1 does not list the download's names.
+        file = receipt.return_as.removesuffix("feedback.html") + result.record.work.file
+        receipt = replace(receipt, files=receipt.files or [file])
+        return PLATFORMS[lms].match(receipt, roster) if receipt.lms == lms else Match([])
+    name = result.name.casefold()
+    rows = [row for row in roster.students if name in map(str.casefold, row.logins)]
+    if len({row.lms_id for row in rows}) > 1:
+        return Match([], f"{result.student} fits several rows, which cannot be told apart.")
+    return Match(rows)
 
 
 def _reason_to_leave(
@@ -123,8 +120,8 @@ def _reason_to_leave(
 ) -> str:
     if result.score is None:
         return f"{result.status}. {result.cause}"
-    if result.old_marks:
-        return result.old_marks
+    if entry.hold or result.old_marks:
+        return entry.hold or result.old_marks
     if result.to_mark and not options.include_unmarked:
         return f"{', '.join(result.to_mark)} still to mark (or pass --include-unmarked)"
     present = roster.sheet.text(entry.row, roster.column)
@@ -158,6 +155,11 @@ def _fill(
     present = roster.sheet.text(entry.row, roster.column)
     if present and _as_number(present) != _as_number(text):
         notes.append(f"Replaced {present} with {text}: {entry.name or entry.lms_id}")
+    if round(score, 2) > (most := _as_number(roster.maximum) or master.max_score):
+        notes.append(
+            f"Warning: {text} is over the maximum of {number(most)}: {entry.name or entry.lms_id}. "
+            "Canvas takes such a grade, but Moodle's import skips it."
+        )
     roster.sheet.fill(entry.row, roster.column, text)
     return notes
 
@@ -166,11 +168,10 @@ def _as_number(text: str) -> float | None:
     return float(text.replace(",", ".")) if PLAIN_NUMBER.fullmatch(text) else None
 
 
-def _pack(course: Course, master: Master, results: list[StudentResult], path: Path) -> None:
+def _pack(course: Course, master: Master, names: dict[str, str], path: Path) -> None:
     with (
         files.replacing(path) as scratch,
         zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
-        for result in results:
-            name = result.receipt.return_as or f"{result.student}.html"
-            archive.write(feedback.path(course, master, result.student), name)
+        for student, name in names.items():
+            archive.write(feedback.path(course, master, student), name)

@@ -9,7 +9,7 @@ from ...checks.verdicts import RIGHT, Verdict
 from .. import stored
 from ..intake.work import Work
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -21,7 +21,8 @@ class Record:
     tests: str = ""  # a digest of the master's graded cells
     corpus: str = ""
     unprotected: str = ""  # why there was no sandbox
-    recheck: list[str] = field(default_factory=list)  # cells marked by hand, then answered anew
+    recheck: list[str] = field(default_factory=list)  # in format 1: marked, then answered anew
+    doubts: list[str] = field(default_factory=list)  # what in its grading a person should see
 
     @property
     def flag(self) -> str:

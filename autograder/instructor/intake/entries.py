@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -17,7 +18,8 @@ from ..limits import MB, Limits
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, *ZIP_ERRORS)
 UTF8_FLAG = 0x800
-LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages")
+ENVIRONMENT = re.compile(r"(.*/)(pyvenv\.cfg|conda-meta/history)")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Entry:
     size: int
     read: Callable[[], bytes]
     is_link: bool = False
+    saved: tuple[int, ...] = ()  # the date and time, in a zip
 
     @property
     def parts(self) -> list[str]:
@@ -33,8 +36,19 @@ class Entry:
 
     @property
     def is_litter(self) -> bool:
-        """Left by an operating system, an editor or us, not written by a student."""
-        return any(part in LITTER or part.startswith(".") and part != ".." for part in self.parts)
+        return any(map(_is_litter, self.parts))
+
+
+def without_litter(found: list[Entry]) -> list[Entry]:
+    """Also without Python environments, which are known by a file at their top."""
+    marked = (ENVIRONMENT.fullmatch(entry.name) for entry in found)
+    environments = tuple(match[1] for match in marked if match)
+    return [e for e in found if not e.is_litter and not e.name.startswith(environments)]
+
+
+def _is_litter(name: str) -> bool:
+    """Left by an operating system, an editor or us, not written by a student."""
+    return name in LITTER or name.startswith(".") and name != ".."
 
 
 def of_folder(folder: Path) -> list[Entry]:
@@ -44,6 +58,7 @@ def of_folder(folder: Path) -> list[Entry]:
             if path.is_symlink() or path.is_file():
                 name = _readable(os.fsencode(path.relative_to(folder).as_posix()))
                 found.append(Entry(name, path.lstat().st_size, path.read_bytes, path.is_symlink()))
+        folders[:] = [name for name in folders if name not in (".venv", ".git", "site-packages")]
     return sorted(found, key=lambda entry: entry.name)
 
 
@@ -56,7 +71,12 @@ def of_zip(file: Path | BinaryIO) -> Iterator[list[Entry]]:
                 return content.read(member.file_size + 1)  # a lying header cannot fill the memory
 
         yield [
-            Entry(_member_name(member), member.file_size, partial(read, member))
+            Entry(
+                _member_name(member),
+                member.file_size,
+                partial(read, member),
+                saved=member.date_time,
+            )
             for member in archive.infolist()
             if not member.filename.endswith(("/", "\\"))
         ]

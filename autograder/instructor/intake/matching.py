@@ -1,11 +1,16 @@
 """Telling the student's own cells from the master's, with or without metadata."""
 
+import ast
+import itertools
 import re
+import warnings
+from dataclasses import replace
 
 from ...checks.outline import ANSWER, PROSE, SETUP, TEST, WRITTEN, WRITTEN_STUB, Cell
 from ..master import Master, defined_names, defines, squeezed, wordings
+from . import written
 from .reading import HandedCell, Notebook
-from .work import OwnCell, Work
+from .work import OWN, OwnCell, Work
 
 UNFINISHED = re.compile(r"^\s*raise NotImplementedError", re.MULTILINE)
 
@@ -19,27 +24,52 @@ def likeness(notebook: Notebook, master: Master) -> int:
 
 
 def rebuild(notebook: Notebook, master: Master) -> Work:
-    originals = [_original(cell, master) for cell in notebook.cells]
     work = Work(notebook.file, repairs=list(notebook.repairs))
+    extras = {"edition", "keep-score", *(f"{cell.id}-model" for cell in master.having(WRITTEN))}
+    if any(cell.id in extras for cell in notebook.cells):
+        work.doubts.append("This is the self-study edition, which shows the model answers.")
+        notebook = replace(notebook, cells=[c for c in notebook.cells if c.id not in extras])
+    originals = [_original(cell, master) for cell in notebook.cells]
     if not any(cell.name for cell in notebook.cells):
         work.repairs.append("Found the exercises by their content: the cells had no metadata.")
-    retyped: list[OwnCell] = []  # code answers in text cells
-    question = None  # the written question that an added text cell would answer
+    in_order: list[Cell | OwnCell] = []
+    asides = written.Asides(master)
     for cell, original in zip(notebook.cells, originals, strict=True):
-        if original:
-            question = _question_at(original, question, master)
+        question = asides.question_at(original)
+        if original and (_is_given(cell, original) or original.role == SETUP):
+            in_order += [original] * bool(cell.source.strip())
         if not _is_given(cell, original):
-            own = _own_cell(cell, original, question, master)
-            work.cells.append(own)
-            if own.kind == "markdown" and set(own.answers) & {
-                c.name for c in master.having(ANSWER)
-            }:
-                retyped.append(own)
-    _settle_retyped(work, retyped)
+            work.cells.append(own := _own_cell(cell, original, question, master))
+            in_order += [own, original] if original and original.role == TEST else [own]
+            asides.note(own, original)
+    joined = _settle_splits(work)
+    _settle_retyped(work, master)
     for answer in master.having(ANSWER):
         _settle_versions(work, answer)
-    _note_changes(work, notebook, originals, master)
+    work.layout = [c.id if isinstance(c, Cell) else OWN for c in in_order if c.kind == "code"]
+    _note_changes(work, notebook, originals, master, joined)
+    asides.settle(work, lost=[cell for cell in master.having(WRITTEN) if cell not in originals])
+    work.cells = [cell for cell in work.cells if cell.source]
     return work
+
+
+def continued(first: str, second: str) -> str | None:
+    """The two as one cell, if the second can only be the rest of the first."""
+    if re.search(r"\n +\Z", first):  # split after the indentation
+        return first + second if re.match(r"\S", second) and _parses(first + second) else None
+    start = re.sub(r"(?m)^\s*(#.*)?\n", "", second)
+    if re.match(r"[ \t]+\S|[)\]}]|(else|elif|except|finally|return)\b", start):
+        return f"{first}\n{second}"
+    indented = f"{first}\n    {second}"
+    return indented if re.match(r"def \w+\(self\b", second) and _parses(indented) else None
+
+
+def _parses(source: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return bool(ast.parse(source))
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
+        return False
 
 
 def _original(cell: HandedCell, master: Master) -> Cell | None:
@@ -66,62 +96,71 @@ def _is_given(cell: HandedCell, original: Cell | None) -> bool:
     return original is not None and text in wordings(original)
 
 
-def _question_at(original: Cell, current: Cell | None, master: Master) -> Cell | None:
-    for exercise in master.exercises:
-        if exercise.answer.role == WRITTEN and original in (exercise.prompt, exercise.answer):
-            return exercise.answer
-    return None if original.role in (PROSE, ANSWER) else current
-
-
 def _own_cell(
     cell: HandedCell, original: Cell | None, question: Cell | None, master: Master
 ) -> OwnCell:
     role = original.role if original else ""
+    own = OwnCell(cell.kind, cell.source, pictures=cell.pictures)
     if original and role == WRITTEN:
-        return OwnCell("markdown", cell.source.replace(WRITTEN_STUB, "").strip(), [original.name])
-    if original and role == PROSE and cell.kind == "markdown":
-        added = [line for line in cell.source.splitlines() if line not in original.released]
-        return OwnCell("markdown", "\n".join(added), [question.name] if question and added else [])
-    defined = defined_names(cell.source)
+        text = cell.source.replace(WRITTEN_STUB, "").strip()
+        return replace(own, kind="markdown", source=text, answers=[original.name])
+    is_prose = cell.kind == "markdown" and role in (PROSE, "")
+    if is_prose:
+        own.source = written.additions(cell.source, original, master, question is not None)
+    defined = set() if role == PROSE and is_prose else defined_names(own.source)
     if answers := [known.name for known in master.having(ANSWER) if defines(known) & defined]:
-        return OwnCell(cell.kind, cell.source, answers)
+        return replace(own, source=cell.source, answers=answers)
     if original and role == ANSWER:
-        return OwnCell(cell.kind, cell.source, [original.name])
+        return replace(own, answers=[original.name])
     if cell.kind == "markdown":
-        return OwnCell(
-            "markdown", cell.source, [question.name] if question and not original else []
-        )
-    return OwnCell("code", cell.source, edits=original.id if original and role != SETUP else "")
+        return replace(own, answers=[question.name] if question and is_prose and own.source else [])
+    return replace(own, edits=original.id if original and role != SETUP else "")
 
 
-def _settle_retyped(work: Work, retyped: list[OwnCell]) -> None:
+def _settle_splits(work: Work) -> list[str]:
+    """The rest of an answer that was cut in two belongs to it. Returns those answers' names."""
+    joined: list[str] = []
+    for first, second in itertools.pairwise(work.code):
+        is_free = first.answers and not second.edits and second.answers in ([], first.answers)
+        if is_free and continued(first.source, second.source):
+            second.answers = first.answers
+            joined += first.answers
+    if joined:
+        work.repairs.append(f"Joined the cells of {', '.join(dict.fromkeys(joined))}.")
+    return joined
+
+
+def _settle_retyped(work: Work, master: Master) -> None:
     """A text cell holding code is the answer, unless it is an old attempt put aside."""
-    in_code = {name for cell in work.cells if cell.kind == "code" for name in cell.answers}
-    for cell in retyped:
-        if set(cell.answers) <= in_code:
-            cell.answers = []
-        else:
-            cell.kind = "code"
-            work.repairs.append(f"Ran the text cell with {', '.join(cell.answers)} as code.")
+    in_code = {name for cell in work.code for name in cell.answers}
+    for cell in work.cells:
+        if cell.kind == "markdown" and any(c.name in cell.answers for c in master.having(ANSWER)):
+            if set(cell.answers) <= in_code:
+                cell.answers = []
+            else:
+                cell.kind = "code"
+                work.repairs.append(f"Ran the text cell with {', '.join(cell.answers)} as code.")
 
 
 def _settle_versions(work: Work, answer: Cell) -> None:
-    """The last version counts, as in Jupyter, but an unfinished one never replaces another."""
-    versions = [
-        cell for cell in work.cells if defines(answer) & defined_names(cell.source) and cell.answers
-    ]
-    finished = [cell for cell in versions if not UNFINISHED.search(cell.source)]
-    if finished:
-        spare = [
-            cell for cell in versions if cell not in finished and cell.answers == [answer.name]
-        ]
-        work.cells = [cell for cell in work.cells if cell not in spare]
+    """An unfinished version never replaces a finished one."""
+    versions = [c for c in work.cells if defines(answer) & defined_names(c.source) and c.answers]
+    finished = [cell for cell in versions if not _is_unfinished(cell.source)]
+    for cell in versions:
+        if finished and cell not in finished and cell.answers == [answer.name]:
+            cell.answers, cell.is_spare = [], True
     if len({cell.source for cell in finished}) > 1:
-        work.doubts.append(f"{answer.name} is defined in several cells; the last one counted.")
+        work.doubts.append(f"{answer.name} is defined in several cells, which differ.")
+
+
+def _is_unfinished(source: str) -> bool:
+    """A `raise NotImplementedError()` that was left below a `return` does no harm."""
+    functions = re.split(r"(?m)^\s*def ", source)
+    return any(UNFINISHED.search(re.split(r"(?m)^[^#\n]*\breturn\b", f)[0]) for f in functions)
 
 
 def _note_changes(
-    work: Work, notebook: Notebook, originals: list[Cell | None], master: Master
+    work: Work, notebook: Notebook, originals: list[Cell | None], master: Master, joined: list[str]
 ) -> None:
     copies = {
         known: [
@@ -136,22 +175,15 @@ def _note_changes(
     def is_moved(known: Cell) -> bool:
         return bool(work.answer(known.name)) and all(_is_given(c, known) for c in copies[known])
 
-    notes = [cell for cell in work.others() if cell.kind == "markdown" and cell.source]
-    for known in master.having(WRITTEN):
-        if not copies[known] and not work.answer(known.name) and notes:
-            work.doubts.append(
-                f"The cell of {known.name} is gone; all added text stands in for it."
-            )
-            for note in notes:
-                note.answers.append(known.name)
+    if any(re.search(r"(?m)^<{7}", cell.source) for cell in work.cells):
+        work.doubts.append("A cell holds the markers of a git conflict (<<<<<<<).")
     changes = {
         "Restored deleted or changed cells": [
             k for k in master.having(TEST, SETUP) if not is_intact(k)
         ],
-        "Merged duplicated cells": [known for known in copies if len(copies[known]) > 1],
+        "Merged duplicated cells": [k for k in copies if copies[k][1:] and k.name not in joined],
         "Found answers in other cells": [k for k in master.having(ANSWER, WRITTEN) if is_moved(k)],
     }
     for change, cells in changes.items():
         if cells:
             work.repairs.append(f"{change}: {', '.join(cell.name for cell in cells)}.")
-    work.cells = [cell for cell in work.cells if cell.source]

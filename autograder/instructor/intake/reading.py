@@ -3,15 +3,19 @@
 import codecs
 import io
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...checks.outline import PICTURE, pictures_in
 from ..limits import MB, Limits
 from . import entries
 from .entries import Entry
 
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+CONFLICT = re.compile(rb"(?m)^(<{7}|\|{7}|={7}|>{7})(?=\s|$)")
 
 
 class Unreadable(Exception):
@@ -24,6 +28,7 @@ class HandedCell:
     source: str
     id: str
     name: str  # nbgrader's grade_id
+    pictures: dict[str, str]
 
 
 @dataclass
@@ -49,7 +54,7 @@ def read_folder(folder: Path, limits: Limits) -> tuple[list[Notebook], list[str]
                 ignored.append(f"{name} (a PDF)" if name.lower().endswith(".pdf") else name)
 
     found = [
-        e for e in entries.of_folder(folder) if not e.is_litter and e.name not in NBGRADER_FILES
+        e for e in entries.without_litter(entries.of_folder(folder)) if e.name not in NBGRADER_FILES
     ]
     if cause := entries.excess(found, limits):
         raise Unreadable(cause)
@@ -59,11 +64,11 @@ def read_folder(folder: Path, limits: Limits) -> tuple[list[Notebook], list[str]
             consider(entry, entry.name)
             continue
         try:
-            with entries.of_zip(io.BytesIO(entry.read())) as inside:
-                unpacked += inside
+            with entries.of_zip(io.BytesIO(entry.read())) as members:
+                unpacked += (inside := entries.without_litter(members))
                 if cause := entries.excess(unpacked, limits):
                     raise Unreadable(f"{entry.name}: {cause}")
-                for member in (member for member in inside if not member.is_litter):
+                for member in inside:
                     consider(member, f"{entry.name}/{member.name}")
         except entries.READ_ERRORS as error:
             problems.append(f"{entry.name} is not a readable zip ({error}).")
@@ -79,6 +84,8 @@ def _notebook(entry: Entry, name: str, limits: Limits) -> Notebook:
         content = entry.read()
     except entries.READ_ERRORS as error:
         raise Unreadable(f"cannot be read ({error})") from error
+    if b"<<<<<<<" in content and CONFLICT.search(content):
+        return _without_conflict(entry, content, name, limits)
     document = _parsed(content)
     cells = document.get("cells") if isinstance(document, dict) else None
     if not isinstance(cells, list):
@@ -97,6 +104,28 @@ def _notebook(entry: Entry, name: str, limits: Limits) -> Notebook:
         ),
     }
     return Notebook(name, [*map(_cell, cells)], [note for note, seen in oddities.items() if seen])
+
+
+def _without_conflict(entry: Entry, content: bytes, name: str, limits: Limits) -> Notebook:
+    """Either side will do, if the two differ only in execution counts, outputs or metadata."""
+    sides: list[list[bytes]] = [[], []]
+    keep = sides
+    for line in content.splitlines(keepends=True):
+        if marker := CONFLICT.match(line):
+            keep = {b"<": sides[:1], b"|": [], b"=": sides[1:], b">": sides}[marker[0][:1]]
+        for side in () if marker else keep:
+            side.append(line)
+    advice = "has an unresolved git conflict (<<<<<<<) {}. Resolve it, and save the notebook again"
+    try:
+        ours, theirs = (
+            _notebook(replace(entry, read=partial(b"".join, side)), name, limits) for side in sides
+        )
+    except Unreadable as error:
+        raise Unreadable(advice.format("that leaves neither side readable")) from error
+    if [cell.source for cell in ours.cells] != [cell.source for cell in theirs.cells]:
+        raise Unreadable(advice.format("in the text of its cells"))
+    ours.repairs.append("Read past a git conflict, which was in no cell's text.")
+    return ours
 
 
 def _parsed(content: bytes) -> Any:
@@ -119,7 +148,11 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
     source = source.replace("\r\n", "\n").encode(errors="replace").decode()
     kind = "code" if cell.get("cell_type") == "code" else "markdown"
     name = _at(cell, "metadata", "nbgrader", "grade_id") or ""
-    return HandedCell(kind, source, str(cell.get("id", "")), str(name))
+    pictures = pictures_in(source, cell.get("attachments"))
+    for url in PICTURE.findall(source) if kind == "markdown" else ():  # as Colab pastes them
+        pictures[label := f"pasted-{len(pictures)}"] = url
+        source = source.replace(url, f"attachment:{label}", 1)
+    return HandedCell(kind, source, str(cell.get("id", "")), str(name), pictures)
 
 
 def _at(value: Any, *keys: str) -> Any:

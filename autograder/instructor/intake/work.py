@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+OWN = ""  # in a layout, the student's next code cell
+
 
 @dataclass
 class OwnCell:
@@ -12,6 +14,8 @@ class OwnCell:
     source: str
     answers: list[str] = field(default_factory=list)  # the grade_ids that it answers
     edits: str = ""  # the id of the demonstration or test cell that it is a changed copy of
+    is_spare: bool = False  # an unfinished copy of an answer that is finished elsewhere
+    pictures: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -21,13 +25,31 @@ class Work:
     repairs: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # repairs that the instructor should look at
     flag: str = ""  # why it cannot be graded
+    layout: list[str] = field(default_factory=list)  # the code cells in order: master's ids, or OWN
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Work":
         return cls(**{**data, "cells": [OwnCell(**cell) for cell in data["cells"]]})
 
+    @property
+    def code(self) -> list[OwnCell]:
+        return [cell for cell in self.cells if cell.kind == "code"]
+
+    def answer_cells(self, name: str) -> list[OwnCell]:
+        return [cell for cell in self.cells if name in cell.answers]
+
     def answer(self, name: str) -> str:
-        return "\n\n".join(cell.source for cell in self.cells if name in cell.answers)
+        return "\n\n".join(cell.source for cell in self.answer_cells(name))
 
     def others(self) -> list[OwnCell]:
-        return [cell for cell in self.cells if not cell.answers]
+        return [cell for cell in self.cells if not cell.answers and not cell.is_spare]
+
+    def is_same(self, other: "Work") -> bool:
+        """Records of format 1 know no layout, no spare cell and no picture."""
+
+        def content(work: Work) -> Any:
+            texts = [(c.kind, c.source, c.answers) for c in work.cells if not c.is_spare]
+            more = work.layout, [(cell.source, cell.pictures) for cell in work.cells]
+            return bool(work.flag), texts, more if self.layout and other.layout else None
+
+        return content(self) == content(other)

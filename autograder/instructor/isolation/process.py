@@ -4,7 +4,6 @@ import contextlib
 import subprocess
 import tempfile
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,9 @@ from .sandbox import Sandbox
 
 GRACE_SECONDS = 2  # for the process to stop by itself, and say at which line
 WATCH_EVERY = 0.2
+WAITING_SHARE = 0.02  # so that code which is stopped or stuck for good still comes to an end
 PIPE_BYTES = 1 << 18  # the corpus goes through the pipe
+CRASHED = "Your code ended or crashed its Python process."
 TEXT_FIELDS = ("problem", "message", "error_type", "line", "printed")
 
 
@@ -42,7 +43,8 @@ class Process:
             pipesize=PIPE_BYTES,
         )
         self.root = psutil.Process(self.child.pid)
-        self.deadline: tuple[float, Rules] | None = None
+        self.used = 0.0  # seconds of the student's own work
+        self.call: tuple[float, Rules] | None = None  # what was used when it began, and its rules
         self.cause = ""  # why it ended
         self.closed = threading.Event()
         self.watchdog = threading.Thread(target=self._watch, daemon=True)
@@ -60,13 +62,13 @@ class Process:
         if self.closed.is_set():
             return Observation(problem="limit", message=self.cause)
         assert self.child.stdin and self.child.stdout
-        self.deadline = time.monotonic() + rules.seconds + GRACE_SECONDS, rules
         try:
+            self.call = self.used, rules
             with contextlib.suppress(OSError):  # reading will show that it has gone
                 wire.send(self.child.stdin, (action, vars(rules), *args), number_of)
             seen = self._reply(object_of)
         finally:
-            self.deadline = None
+            self.call = None
         if seen.problem == "limit":
             self.cause = seen.message
             self.close()
@@ -92,23 +94,30 @@ class Process:
             for name in TEXT_FIELDS:
                 setattr(seen, name, getattr(seen, name)[:1000].encode(errors="replace").decode())
         except Exception:  # the other end is the student's: it may send anything, or nothing
-            ended = "Your code ended or crashed its Python process."
-            return Observation(problem="limit", message=self.cause or ended)
+            return Observation(problem="limit", message=self.cause or CRASHED)
         return seen
 
     def _watch(self) -> None:
+        computed = 0.0
         while not self.closed.wait(WATCH_EVERY):
             with contextlib.suppress(psutil.Error, OSError):  # processes and files come and go
-                if cause := self._excess():
+                family = [self.root, *self.root.children(recursive=True)]
+                before, computed = computed, sum(sum(m.cpu_times()[:4]) for m in family)
+                self.used += max(computed - before, self._waited(family))
+                if cause := self._excess(family):
                     self.cause = cause
                     self._kill()
                     return
 
-    def _excess(self) -> str:
-        limits, deadline = self.sandbox.limits, self.deadline
-        if deadline and time.monotonic() > deadline[0]:
-            return too_slow(deadline[1])
-        family = [self.root, *self.root.children(recursive=True)]
+    def _waited(self, family: list[psutil.Process]) -> float:
+        """Sleep is the code's own doing. Being paused, or queueing for a processor, is not."""
+        asleep = all(m.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE) for m in family)
+        return WATCH_EVERY * (1 if asleep else WAITING_SHARE) if self.call else 0
+
+    def _excess(self, family: list[psutil.Process]) -> str:
+        limits, call = self.sandbox.limits, self.call
+        if call and self.used - call[0] > call[1].seconds + GRACE_SECONDS:
+            return too_slow(call[1])
         if len(family) > limits.processes + 3:  # bubblewrap's two, and Python
             return f"Your code started more than {limits.processes:g} processes."
         if sum(member.memory_info().rss for member in family) > limits.memory_mb * MB:

@@ -1,50 +1,90 @@
-"""Which cells a student's process runs: set-up, their own, and any demonstration that they use."""
+"""Which cells a student's process runs, in which order, and where each test is judged."""
 
-import ast
 import builtins
-import functools
-import symtable
-import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from IPython.core.inputtransformer2 import TransformerManager
-
-from ...checks.outline import ANSWER, DEMO, SETUP
-from ..intake.work import Work
+from ...checks.outline import ANSWER, DEMO, SETUP, TEST
+from ..intake.matching import continued
+from ..intake.work import OWN, OwnCell, Work
 from ..master import Master, given
+from .code import Code, parsed
 
-
-@dataclass(frozen=True)
-class Code:
-    source: str  # plain Python
-    statements: int = 0
-    binds: frozenset[str] = frozenset()
-    uses: frozenset[str] = frozenset()
-    syntax_error: str = ""
-    line: str = ""
+NOTHING = parsed("")
 
 
 @dataclass
 class Step:
     code: Code
     answers: list[str] = field(default_factory=list)
-    is_setup: bool = False
+    role: str = ""  # that of the master's cell, if it is one
+    tests: dict[int, str] = field(default_factory=dict)  # each judged before the statement numbered
+    must_work: bool = False
 
 
-def program(master: Master, work: Work) -> list[Step]:
-    setup = [parsed(cell.source) for cell in master.having(SETUP)]
-    written = [cell for cell in work.cells if cell.kind == "code"]
-    own = [Step(parsed(cell.source), cell.answers) for cell in written if not cell.edits]
+def as_in_jupyter(master: Master, work: Work) -> list[Step]:
+    """The notebook from the top, with each test where it stands, as Run All would go through it."""
+    known, own = {cell.id: cell for cell in master.cells}, iter(work.code)
+    test_lines = {
+        s: t.name for t in master.having(TEST) for s in parsed(t.released).statements[-1:]
+    }
+    steps: list[Step] = []
+    for place in work.layout:
+        if place == OWN:
+            code = parsed((cell := next(own)).source)
+            tests = {i: test_lines[s] for i, s in enumerate(code.statements) if s in test_lines}
+            steps.append(Step(code, cell.answers, tests=tests))
+        elif (original := known[place]).role == TEST:
+            has_run = steps and original.name in steps[-1].tests.values()  # in an edited copy
+            tests = {} if has_run else {0: original.name}
+            steps += [
+                Step(NOTHING, role=TEST, tests=tests),
+                Step(parsed(original.released), role=DEMO),
+            ]
+        elif original.role != SETUP or any(not step.role for step in steps):
+            answers = [original.name] * (original.role == ANSWER)
+            steps.append(Step(parsed(original.released), answers, original.role))
+    while steps and not steps[-1].tests:
+        steps.pop()
+    return _setup(master) + _without_idle_demonstrations(steps)
+
+
+def after_the_last_cell(master: Master, work: Work) -> list[Step]:
+    """For a notebook that was run out of order: all that is given, their cells, then the tests."""
     stubs = [
         Step(parsed(given(c))) if work.answer(c.name) else Step(parsed(c.released), [c.name])
         for c in master.having(ANSWER)
     ]
+    first = master.having(SETUP)[:1]
+    above = (
+        work.layout[: work.layout.index(first[0].id)].count(OWN)
+        if first and first[0].id in work.layout
+        else 0
+    )
+    early, late = _joined(work.code[:above]), _joined(work.code[above:])
     optional = []
     for cell in master.cells:
-        edited = [parsed(copy.source) for copy in written if copy.edits == cell.id]
+        edited = [parsed(copy.source) for copy in work.code if copy.edits == cell.id]
         optional += edited or ([parsed(cell.source)] if cell.role == DEMO else [])
-    demos = needed(optional, by=setup + [step.code for step in stubs + own])
-    return [*(Step(code, is_setup=True) for code in setup), *stubs, *map(Step, demos), *own]
+    demos = needed(optional, by=[step.code for step in _setup(master) + stubs + early + late])
+    opening = [*_setup(master), *stubs, *(Step(code, role=DEMO) for code in demos)]
+    again = [replace(step, must_work=False) for step in opening if early]  # after a `%reset`, say
+    tests = [Step(NOTHING, role=TEST, tests={0: test.name}) for test in master.having(TEST)]
+    return opening + early + again + late + tests
+
+
+def is_straightforward(master: Master, work: Work, steps: list[Step]) -> bool:
+    """Whether each cell only defines new names from earlier ones, so that no order could help."""
+    tests, known = {test.name: test for test in master.having(TEST)}, set(dir(builtins))
+    for step in steps:
+        code = (
+            parsed(tests[step.tests[0]].source) if step.role == TEST and step.tests else step.code
+        )
+        is_definition = code.only_defines and not code.binds & known
+        if step.role not in (SETUP, TEST) and not is_definition or code.uses - known - code.binds:
+            return False
+        known |= step.code.binds
+    own = [step for step in steps if not step.role]
+    return len(own) == len(work.code) == len(_joined(work.code))
 
 
 def needed(optional: list[Code], by: list[Code]) -> list[Code]:
@@ -59,31 +99,36 @@ def needed(optional: list[Code], by: list[Code]) -> list[Code]:
     return chosen
 
 
-@functools.lru_cache(maxsize=256)
-def parsed(cell: str) -> Code:
-    """Translate IPython's syntax, and find the global names. Nothing is run."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            source = _as_python(cell)
-            statements = len(ast.parse(source).body)
-            table = symtable.symtable(source, "cell", "exec")
-        binds = [s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()]
-        return Code(source, statements, frozenset(binds), frozenset(_globals_used(table)))
-    except SyntaxError as error:
-        line = f"line {error.lineno}: {(error.text or '').strip()[:200]}"
-        return Code(cell, syntax_error=f"{type(error).__name__}: {error.msg}", line=line)
-    except (ValueError, RuntimeError, MemoryError) as error:
-        return Code(cell, syntax_error=f"SyntaxError: it cannot be parsed ({error})")
+def code_behind(work: Work, name: str) -> list[str]:
+    """An answer, and the student's other cells that it leans on."""
+    cells, wanted = work.answer_cells(name), set[str]()
+    while new := set().union(*(parsed(cell.source).uses for cell in cells)) - wanted:
+        wanted |= new
+        cells = [c for c in work.code if c in cells or parsed(c.source).binds & wanted]
+    return [cell.source for cell in cells if not cell.is_spare]
 
 
-def _as_python(cell: str) -> str:
-    try:
-        ast.parse(cell)
-    except SyntaxError:
-        return TransformerManager().transform_cell(cell)
-    return cell
+def _setup(master: Master) -> list[Step]:
+    return [Step(parsed(cell.source), role=SETUP, must_work=True) for cell in master.having(SETUP)]
 
 
-def _globals_used(table: symtable.SymbolTable) -> set[str]:
-    used = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-    return used.union(*map(_globals_used, table.get_children()))
+def _without_idle_demonstrations(steps: list[Step]) -> list[Step]:
+    """They are slow, so one runs only if the student's code may see a name that it binds."""
+    in_functions = set().union(*(s.code.refers - s.code.binds for s in steps if s.role != DEMO))
+    kept, wanted = [], set[str]()
+    for step in reversed(steps):
+        if step.role != DEMO or step.code.binds & (wanted | in_functions):
+            kept.append(step)
+            wanted = wanted - step.code.binds | step.code.reads | step.code.refers - step.code.binds
+    return kept[::-1]
+
+
+def _joined(cells: list[OwnCell]) -> list[Step]:
+    whole: list[OwnCell] = []
+    for cell in (cell for cell in cells if not cell.edits and not cell.is_spare):
+        is_same_answer = whole and cell.answers and whole[-1].answers == cell.answers
+        if is_same_answer and (source := continued(whole[-1].source, cell.source)):
+            whole[-1] = replace(cell, source=source)
+        else:
+            whole.append(cell)
+    return [Step(parsed(cell.source), cell.answers) for cell in whole]

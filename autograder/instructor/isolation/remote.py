@@ -1,7 +1,6 @@
 """A student's notebook as the grader sees it: names, bound to stand-ins that forward calls."""
 
 import builtins
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -11,12 +10,12 @@ from scipy import sparse
 
 from ...checks.check import OUR_PACKAGE
 from ...checks.observing import Observation, Rules
-from ...checks.outline import ANSWER
+from ...checks.outline import ANSWER, DEMO, SETUP
 from ...checks.trials import Remote
-from ..intake.work import Work
 from ..master import Master, defines
+from .code import parsed
 from .process import Process
-from .program import Step, program
+from .program import Step
 from .sandbox import Sandbox
 
 
@@ -25,67 +24,93 @@ class CannotFinish(Exception):
 
 
 class RemoteNotebook:
-    def __init__(self, sandbox: Sandbox, master: Master, work: Work) -> None:
-        self.sandbox, self.master, self.steps = sandbox, master, program(master, work)
+    """Runs no further than the test that is being judged, and only when that test asks for it."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        master: Master,
+        steps: list[Step],
+        used: float = 0,
+        restores: bool = False,
+    ) -> None:
+        self.sandbox, self.master, self.steps = sandbox, master, steps
         self.process: Process | None = None
         self.stand_ins: dict[int, StandIn] = {}
+        self.due: list[tuple[int, int]] = []  # the statements before the present test
+        self.done = 0  # how many of them this process has been through
         self.fatal: set[tuple[int, int]] = set()  # statements not to run a second time
         self.failures: dict[str, Observation] = {}  # the first in each answer's cells
-        self.changed_arguments = False
-        self.deadline = time.monotonic() + sandbox.limits.total_seconds
+        self.missing: dict[str, tuple[str, Observation]] = {}  # why a name was never bound
+        self.limits_hit: list[str] = []
+        self.changed_arguments, self.restores = False, restores
+        self._used = used
+
+    @property
+    def used(self) -> float:
+        """The seconds of the student's own work, in this process and those before it."""
+        return self._used + (self.process.used if self.process else 0)
+
+    def tests(self) -> Iterator[str]:
+        for number, step in enumerate(self.steps):
+            for statement in range(len(step.code.statements) or 1):
+                if statement in step.tests:
+                    yield step.tests[statement]
+                self.due.append((number, statement))
 
     def look_up(self, name: str) -> Observation:
-        while self.process is None or self.process.closed.is_set():
-            self._start()
-        return self.ask(self.process, "look_up", Rules(traced=False), name)
+        while True:
+            if self.process is None or self.process.closed.is_set():
+                self._used, self.stand_ins, self.done = self.used, {}, 0
+                self.process = Process(self.sandbox, self.master.materials.contents())
+            if self.done == len(self.due):
+                break
+            self.done += 1
+            self._run(self.process, *self.due[self.done - 1])
+        answers = self.master.having(ANSWER) if self.restores else []
+        restore = [name for cell in answers for name in defines(cell)]
+        return self.ask(self.process, "look_up", Rules(traced=False), name, restore)
 
     def ask(self, process: Process, action: str, rules: Rules, *args: Any) -> Observation:
         limits = self.sandbox.limits
-        if time.monotonic() > self.deadline:
+        if self.used > limits.total_seconds:
             raise CannotFinish(
                 f"The code ran for over {limits.total_seconds:g} s in all (total_seconds)."
             )
         seconds = limits.corpus_seconds if rules.on_corpus else limits.seconds
-        rules = replace(rules, seconds=seconds, output_mb=limits.output_mb)
+        rules = replace(rules, seconds=seconds, output_mb=limits.output_mb, own_time=True)
 
         def stand_in(number: int) -> StandIn:
             return self.stand_ins.setdefault(number, StandIn(self, process, number))
 
-        return process.ask(action, rules, args, _number_of, stand_in)
+        seen = process.ask(action, rules, args, _number_of, stand_in)
+        if seen.problem == "limit":
+            self.limits_hit.append(seen.message)
+        return seen
 
     def close(self) -> None:
         if self.process:
             self.process.close()
 
-    def _start(self) -> None:
-        """Run statement by statement, so that an `input()` does not take the next `def` with it."""
-        self.process = process = Process(self.sandbox, self.master.materials.contents())
-        self.stand_ins = {}
-        for number, step in enumerate(self.steps):
-            if step.code.syntax_error:
-                self._note(
-                    step, Observation(None, "error", step.code.syntax_error, line=step.code.line)
-                )
-            for statement in range(step.code.statements):
-                if (number, statement) in self.fatal:
-                    continue
-                rules = Rules(on_corpus=step.is_setup, traced=False)
-                seen = self.ask(
-                    process, "run", rules, f"<cell {number}>", step.code.source, statement
-                )
-                if seen.problem and step.is_setup:
-                    raise CannotFinish(f"The lesson's set-up cell failed. {seen.message}")
-                if seen.problem:
-                    self._note(step, seen)
-                if process.closed.is_set():
-                    self.fatal.add((number, statement))
-                    return
-        names = [name for cell in self.master.having(ANSWER) for name in defines(cell)]
-        self.ask(process, "restore", Rules(), names)
-
-    def _note(self, step: Step, failure: Observation) -> None:
-        for answer in step.answers:
-            self.failures.setdefault(answer, failure)
+    def _run(self, process: Process, number: int, statement: int) -> None:
+        """One statement at a time, so that an `input()` does not take the next `def` with it."""
+        step, text = self.steps[number], ""
+        if step.code.syntax_error:
+            seen = Observation(None, "error", step.code.syntax_error, line=step.code.line)
+        elif not step.code.statements or (number, statement) in self.fatal:
+            return
+        else:
+            rules = Rules(on_corpus=step.role in (SETUP, DEMO), traced=False)
+            seen = self.ask(process, "run", rules, f"<cell {number}>", step.code.source, statement)
+            text = step.code.statements[statement]
+        if seen.problem and step.must_work:
+            raise CannotFinish(f"The lesson's set-up cell failed. {seen.message}")
+        if seen.problem:
+            self.failures = dict.fromkeys(step.answers, seen) | self.failures
+            names = ["*"] if text.endswith("import *") else parsed(text).binds
+            self.missing |= dict.fromkeys(names, (text.partition("\n")[0][:100], seen))
+        if process.closed.is_set():
+            self.fatal.add((number, statement))
 
 
 class StandIn(Remote):

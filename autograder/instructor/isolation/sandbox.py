@@ -1,5 +1,6 @@
 """The command that starts a student's process, under bubblewrap where that works."""
 
+import glob
 import json
 import os
 import shutil
@@ -7,11 +8,13 @@ import site
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...corpus import cache
 from ...corpus.sources import Source
+from ..errors import CourseError
 from ..limits import MB, Limits
 from ..package import INSTRUCTOR, PACKAGE, TEMPLATE
 
@@ -22,6 +25,14 @@ WARNING = (
     "it could read and change your files, including solutions, grades and other submissions, "
     "and use the network."
 )
+APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+# Starts as a student's process does, and prints the masters or course files that it can see.
+PROBE = """
+import glob, importlib.util, sys
+assert importlib.util.find_spec("numpy") and importlib.util.find_spec("autograder")
+installed = [glob.escape(path) + "/autograder/instructor/packaged/source/*" for path in sys.path]
+print(*(found for pattern in sys.argv[1:] + installed for found in glob.glob(pattern)), sep="\\n")
+"""
 
 
 @dataclass(frozen=True)
@@ -29,19 +40,46 @@ class Sandbox:
     course: Path
     corpus: Source
     limits: Limits
+    private: tuple[Path, ...] = ()  # other folders with solutions or students' work
     unavailable: str = ""  # why bubblewrap is not used
 
     @classmethod
-    def best(cls, course: Path, corpus: Source, limits: Limits) -> "Sandbox":
+    def best(
+        cls, course: Path, corpus: Source, limits: Limits, private: tuple[Path, ...] = ()
+    ) -> "Sandbox":
+        sandbox = cls(course.absolute(), corpus, limits, private)
         if not shutil.which("bwrap"):
-            return cls(course, corpus, limits, "bubblewrap is not installed")
-        sandbox = cls(course, corpus, limits)
-        with tempfile.TemporaryDirectory() as scratch:
-            command = [*sandbox._bubblewrap(Path(scratch)), sys.executable, "-c", ""]
-            trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
+            return replace(sandbox, unavailable="bubblewrap is not installed")
+        secrets = [course / "source", course / "submitted", TEMPLATE / "source", *private]
+        patterns = [
+            f"{glob.escape(str(p))}/*" for s in secrets for p in (s.absolute(), s.resolve())
+        ]
+        with tempfile.TemporaryDirectory() as folder:
+            scratch = Path(folder).resolve()
+            command = [*sandbox._bubblewrap(scratch), sys.executable, "-c", PROBE, *patterns]
+            env = sandbox.environment(scratch)
+            trial = subprocess.run(
+                command, env=env, capture_output=True, text=True, errors="replace"
+            )
         if trial.returncode:
-            return cls(course, corpus, limits, f"bubblewrap cannot start: {trial.stderr.strip()}")
+            return replace(sandbox, unavailable=f"bubblewrap cannot start: {trial.stderr.strip()}")
+        if seen := trial.stdout.strip().partition("\n")[0]:
+            raise CourseError(f"The sandbox would show students {seen}. Move it elsewhere.")
         return sandbox
+
+    @property
+    def remedy(self) -> str:
+        if sys.platform != "linux":
+            return "A sandbox needs Linux: grade there, or in a virtual machine."
+        if not shutil.which("bwrap"):
+            return "To get one, install bubblewrap, as with `sudo apt install bubblewrap`."
+        if APPARMOR.exists() and APPARMOR.read_text().strip() == "1":
+            return (
+                "AppArmor blocks it, as on Ubuntu 24.04. Run `sudo apt install apparmor-profiles`, "
+                "then `sudo apparmor_parser -r /usr/share/apparmor/extra-profiles/"
+                "bwrap-userns-restrict`, and copy that file to /etc/apparmor.d to keep it."
+            )
+        return "Bubblewrap needs user namespaces, which many containers forbid: grade on the host."
 
     def command(self, scratch: Path) -> list[str]:
         limits = {
@@ -78,17 +116,26 @@ class Sandbox:
         }
 
     def _bubblewrap(self, scratch: Path) -> list[str]:
-        shown = [*map(Path, (*SYSTEM, sys.prefix, sys.base_prefix)), *_libraries(), PACKAGE]
-        shown += [Path(sys.executable).resolve(), Path(__file__).resolve().parent / "inside"]
-        shown += [*cache.folder().glob("counts-*.npz"), *filter(None, [self.corpus.archive])]
-        hidden = {path.resolve() for path in (self.course, TEMPLATE, INSTRUCTOR)}
-        hidden |= _installed_masters()
-        hidden -= {INSTRUCTOR / "packaged"}
-        mounts = [(path, ["--ro-bind-try", str(path), str(path)]) for path in shown]
-        mounts += [(path, ["--tmpfs", str(path)]) for path in hidden]
-        mounts += [
-            (path, ["--bind", str(scratch), str(path)]) for path in (scratch, Path("/dev/shm"))
+        """All is mounted at its real path, with the links to it, so what is hidden has no alias."""
+        shown = [*map(Path, (*SYSTEM, sys.prefix, sys.base_prefix, sys.executable)), *_libraries()]
+        shown += [
+            PACKAGE,
+            Path(__file__).resolve().parent / "inside",
+            *filter(None, [self.corpus.archive]),
         ]
+        shown += [*cache.folder().glob("counts-*.npz")]
+        real = {path.resolve() for path in shown if path.exists()}
+        hidden = {
+            p.resolve() for p in (self.course, TEMPLATE, INSTRUCTOR, *self.private) if p.is_dir()
+        }
+        hidden = (hidden | _installed_masters()) - {INSTRUCTOR / "packaged"}
+        mounts = [(path, ["--ro-bind", str(path), str(path)]) for path in real]
+        mounts += [(path, ["--tmpfs", str(path)]) for path in hidden]
+        for link in {link for path in shown if path.exists() for link in _links_to(path)}:
+            around = next((parent for parent in link.parents if parent in real | hidden), None)
+            if around is None or around in hidden:
+                mounts.append((link, ["--symlink", os.readlink(link), str(link)]))
+        mounts += [(p, ["--bind", str(scratch), str(p)]) for p in (scratch, Path("/dev/shm"))]
         # Outer folders first: a course may hold the environment, or lie inside it.
         mounts.sort(key=lambda mount: len(mount[0].parts))
         return [
@@ -99,6 +146,15 @@ class Sandbox:
             *(word for path in (*hidden, "/dev", "/") for word in ("--remount-ro", str(path))),
             *("--chdir", str(scratch)),
         ]
+
+
+def _links_to(path: Path) -> Iterator[Path]:
+    """Every symbolic link on the way to a path, each where it really lies."""
+    for step in (*path.parents, path):
+        if step.is_symlink():
+            link = step.parent.resolve() / step.name
+            yield link
+            yield from _links_to(link.parent / os.readlink(link))
 
 
 def _libraries() -> list[Path]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import CourseError
 from .receipts import Receipt
-from .rosters import Roster, StudentRow, column_named
+from .rosters import Match, Roster, StudentRow, column_named, words
 from .sheets import Sheet, tidy
 
 FILE = re.compile(
@@ -15,16 +15,31 @@ FILE = re.compile(
     re.DOTALL,
 )
 ASSIGNMENT = re.compile(r".*\(\d+\)")
+READING = re.compile(r"(?<![^_])(?=((\d+)_(\d+)_))")  # user and attachment
+IDENTITY = {
+    "student",
+    "id",
+    "sis user id",
+    "sis login id",
+    "integration id",
+    "root account",
+    "section",
+}
+GROUP = (
+    "{} does not bear the name of {}, whose id it has. If it is a group's, the other members are "
+    "among those left blank."
+)
 WHOLE_NUMBER = re.compile(r"'?0*(\d+)(?:[.,]0{1,2})?")
 
 
 def owner(first: str, rest: list[str]) -> tuple[Receipt, list[str]] | None:
-    if rest or not (match := FILE.fullmatch(first)):
+    if rest or not (parts := FILE.fullmatch(first)):
         return None
-    lms_id = match["id"] or f"anon_{match['anonymous']}"
-    is_late = bool(match["late"] or match["also_late"])
-    name, return_as = match["name"] or "", match["prefix"] + "feedback.html"
-    return Receipt("canvas", lms_id, name, is_late, return_as), [match["file"]]
+    lms_id = parts["id"] or f"anon_{parts['anonymous']}"
+    is_late = bool(parts["late"] or parts["also_late"])
+    name, return_as = parts["name"] or "", parts["prefix"] + "feedback.html"
+    receipt = Receipt("canvas", lms_id, name, is_late, return_as, uploaded=upload_order(first))
+    return receipt, [parts["file"]]
 
 
 def roster(path: Path, heading: str | None, notebook: str, other_notebooks: list[str]) -> Roster:
@@ -40,15 +55,56 @@ def roster(path: Path, heading: str | None, notebook: str, other_notebooks: list
         name, text = sheet.text(row, names), sheet.text(row, ids)
         if tidy(name) == "points possible":
             maximum = sheet.text(row, column)
-        elif match := WHOLE_NUMBER.fullmatch(text):
-            students.append(StudentRow(row, match[1], name, [sheet.text(row, i) for i in logins]))
+        elif parts := WHOLE_NUMBER.fullmatch(text):
+            students.append(StudentRow(row, parts[1], name, [sheet.text(row, i) for i in logins]))
         elif text:
             raise sheet.problem(
                 row, f"the ID {text!r} is not a whole number. Export the sheet again."
             )
         elif name:
             students.append(StudentRow(row, "", name, [sheet.text(row, i) for i in logins]))
-    return Roster(sheet, column, students, maximum)
+    # Canvas takes every cell for a change, so another assignment's old grades must not go back.
+    identity = [i for i, heading in enumerate(sheet.header.cells) if tidy(heading) in IDENTITY]
+    return Roster(sheet, column, students, maximum, kept_columns=sorted({*identity, column}))
+
+
+def match(receipt: Receipt, roster: Roster) -> Match:
+    """A group's name may hold numbers, so a file's name can have several readings."""
+    is_anonymous = receipt.lms_id.startswith("anon")
+    rows = {} if is_anonymous else {row.lms_id: row for row in roster.students}
+    readings = dict(filter(None, (_reading(file, rows) for file in receipt.files)))
+    if len(readings) != 1:
+        return Match([], f"Cannot tell whose {receipt.files[0]} is. Enter that grade by hand.")
+    ((lms_id, prefix),) = readings.items()
+    found = [row for row in roster.students if row.lms_id == (lms_id or receipt.lms_id)]
+    is_group = found and receipt.name and not _is_named(receipt.name, found[0])
+    note = GROUP.format(receipt.files[0], found[0].name) if is_group else ""
+    return Match(found, note, prefix and f"{prefix}feedback.html")
+
+
+def upload_order(file: str) -> list[int]:
+    """The numbers after the user's: Canvas numbers its attachments as they come."""
+    found = re.search(r"(?:^|_)(?:anon_[A-Za-z0-9]+|\d+)_((?:\d+_)+)", file)
+    return [*map(int, found[1].split("_")[:-1])] if found else []
+
+
+def _reading(file: str, rows: dict[str, StudentRow]) -> tuple[str, str] | None:
+    """The user's id and the file's prefix; two blanks if there is but one way to read it."""
+    found = list(READING.finditer(file))
+    if (
+        len(found) < 2
+        or found[0][2] in rows
+        and _is_named(file[: found[0].start()], rows[found[0][2]])
+    ):
+        return "", ""
+    best = max(found, key=lambda reading: int(reading[3]))  # attachments far outnumber users
+    if best[2] in rows and not any(other[2] in rows for other in found[1:] if other is not best):
+        return ("", "") if best is found[0] else (best[2], file[: best.end(1)])
+    return None if any(reading[2] in rows for reading in found) else ("", "")
+
+
+def _is_named(prefix: str, row: StudentRow) -> bool:
+    return all(word in "".join(words(prefix)) for word in words(row.name))
 
 
 def _grade_column(sheet: Sheet, notebook: str, other_notebooks: list[str]) -> int:

@@ -1,7 +1,6 @@
 """Copying a download into submitted/. Earlier versions are kept, and nothing leaves the folder."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,8 +15,9 @@ from ..intake.entries import Entry
 from ..intake.reading import NBGRADER_FILES
 from ..limits import MB
 from ..master import Master
+from ..shell import shortest
 from ..stored import digest
-from . import names
+from . import canvas, names
 from .receipts import Receipt
 
 LEFT_OUT = "left-out.txt"
@@ -73,7 +73,7 @@ def _opened(download: Path, course: Course) -> Iterator[list[Entry]]:
             raise CourseError(
                 f"{download} is neither a folder nor a whole zip ({error})."
             ) from error
-        if len(found) > limits.download_files:
+        if len(entries.without_litter(found)) > limits.download_files:
             raise CourseError(
                 f"{download} has over {limits.download_files:g} files (download_files)."
             )
@@ -83,13 +83,13 @@ def _opened(download: Path, course: Course) -> Iterator[list[Entry]]:
 def _by_student(
     found: list[Entry], course: Course, master: Master, left: list[str]
 ) -> list[Delivery]:
-    usable = []
-    for entry in found:
+    usable, written = [], entries.without_litter(found)
+    for entry in written:
         if entry.is_link or ".." in entry.parts or entry.name.startswith("/") or not entry.parts:
             left.append(f"{entry.name} (a link, or a path that leads out of the download)")
-        elif not entry.is_litter:
+        else:
             usable.append(entry)
-    if litter := [entry.name for entry in found if entry.is_litter]:
+    if litter := sorted({entry.name for entry in found} - {entry.name for entry in written}):
         left.append(f"{len(litter)} hidden or system files, such as {litter[0]}")
     depth, assignments = _wrapping(usable, master), course.assignments()
     deliveries: dict[tuple[str, str, str], Delivery] = {}
@@ -104,6 +104,10 @@ def _by_student(
             name = f"own-{name}"
         delivery = deliveries.setdefault(receipt.person, Delivery(receipt))
         delivery.receipt.is_late |= receipt.is_late
+        # Moodle's names do not tell which upload is the later, but its zips keep the files' dates.
+        uploaded = list(entry.saved) if receipt.lms == "moodle" else receipt.uploaded
+        delivery.receipt.uploaded = max(delivery.receipt.uploaded, uploaded)
+        delivery.receipt.files.append("/".join(entry.parts[depth:]))
         delivery.files.append((name, replace(entry, name="/".join(entry.parts[depth:]))))
     for delivery in deliveries.values():
         delivery.receipt.refusal = entries.excess([e for _, e in delivery.files], course.limits)
@@ -150,17 +154,20 @@ def _store(delivery: Delivery, course: Course, master: Master, student: str) -> 
     with tempfile.TemporaryDirectory(prefix=".incoming-", dir=folder.parent) as scratch:
         incoming = Path(scratch, "files")
         receipt = _unpack(delivery, incoming)
-        if receipt.digest == Receipt.load(folder).digest:
+        if receipt.digest == (present := Receipt.load(folder)).digest:
             return ""
         if folder.exists():
             earlier = sorted(history.glob("*"))
             reason = other_part_in(
                 incoming, master, course.other_masters(master.assignment), course.limits
             )
-            if receipt.digest in [Receipt.load(version).digest for version in earlier]:
+            # A receipt of format 1 has the attachment's number only in the name for its feedback.
+            latest = present.uploaded or canvas.upload_order(present.return_as)
+            is_older = receipt.uploaded and receipt.uploaded < latest
+            if is_older or receipt.digest in [Receipt.load(version).digest for version in earlier]:
                 reason = "a later version was taken in before."
             if reason:
-                place = os.path.relpath(folder, course.root)
+                place = shortest(folder, course.root)
                 return f"{reason} To use them, move {place} away and take the download in again"
             history.mkdir(parents=True, exist_ok=True)
             number = 1 + max((int(path.name) for path in earlier if path.name.isdigit()), default=0)

@@ -5,18 +5,23 @@ from pathlib import Path
 
 from ..errors import CourseError
 from .receipts import Receipt
-from .rosters import Roster, StudentRow, column_named
+from .rosters import Match, Roster, StudentRow, column_named, words
 from .sheets import Sheet, tidy
 
 FILE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
+NO_STATUS = "The worksheet has no English Status column, so look for drafts in it yourself."
+STRANGER = (
+    "The folder of {} has the id of {}, so nobody got its grade. If it is a team's, the worksheet "
+    "needs its Group column. If the two are one person, correct the name in the worksheet."
+)
 
 
 def owner(first: str, rest: list[str]) -> tuple[Receipt, list[str]] | None:
-    if not (match := FILE.fullmatch(first)):
+    if not (found := FILE.fullmatch(first)):
         return None
-    return_as = f"{match['name']}_{match['id']}_assignsubmission_file_feedback.html"
-    receipt = Receipt("moodle", match["id"], match["name"], return_as=return_as)
-    return receipt, [*filter(None, [match["file"]]), *rest] or [first]
+    return_as = f"{found['name']}_{found['id']}_assignsubmission_file_feedback.html"
+    receipt = Receipt("moodle", found["id"], found["name"], return_as=return_as)
+    return receipt, [*filter(None, [found["file"]]), *rest] or [first]
 
 
 def roster(path: Path, heading: str | None) -> Roster:
@@ -36,14 +41,48 @@ def roster(path: Path, heading: str | None) -> Roster:
     names = sheet.column("Full name") if is_english else first + 1
     maxima = sheet.column("Maximum Grade") if is_english else column + 1
     logins = [sheet.column(name) for name in ("Username", "ID number", "Email address")]
-    students = []
+    students, statuses = [], sheet.column("Status")
     for row in sheet.body:
         text = sheet.text(row, ids)
-        if not (match := re.fullmatch(r"\D+?(\d+)", text)):
+        if not (found := re.fullmatch(r"\D+?(\d+)", text)):
             raise sheet.problem(row, f"{text!r} is not an identifier such as 'Participant 12'.")
         known_as = [sheet.text(row, i) for i in logins]
-        students.append(StudentRow(row, match[1], sheet.text(row, names), known_as))
+        is_draft = tidy(status := sheet.text(row, statuses)).startswith("draft")
+        hold = f"Moodle says {status!r}" if is_draft else ""
+        students.append(StudentRow(row, found[1], sheet.text(row, names), known_as, hold))
     maximum, *others = {sheet.text(row, maxima) for row in sheet.body} - {""} or {""}
     if others:
         raise CourseError(f"{path} gives several maximum grades: {[maximum, *others]}.")
-    return Roster(sheet, column, students, maximum)
+    notes = [] if is_english and statuses is not None else [NO_STATUS]
+    return Roster(sheet, column, students, maximum, notes=notes)
+
+
+def match(receipt: Receipt, roster: Roster) -> Match:
+    """A team's folder has the group's name and the group's id, which may be any participant's."""
+    sheet, name = roster.sheet, set(words(receipt.name))
+    by_id = [student for student in roster.students if student.lms_id == receipt.lms_id]
+
+    def members(columns: list[int]) -> list[StudentRow]:
+        return [
+            student
+            for student in roster.students
+            if _bare(receipt.name) in [_bare(sheet.text(student.row, i)) for i in columns]
+        ]
+
+    def is_named(student: StudentRow) -> bool:
+        """Under blind marking, the folder is called what the identifier is."""
+        known = words(f"{student.name} {sheet.text(student.row, 0)}")
+        return bool(name & {*known}) or not name or not student.name or "?" in student.name
+
+    if (groups := sheet.column("Group")) is not None and (team := members([groups])):
+        return Match(team)
+    if by_id and all(map(is_named, by_id)):
+        return Match(by_id)
+    if sheet.column("Identifier") is None and (team := members([*range(2, roster.column)])):
+        return Match(team)  # the group's column has a translated heading
+    return Match([], STRANGER.format(receipt.name, by_id[0].name) if by_id else "")
+
+
+def _bare(name: str) -> str:
+    """Moodle drops or replaces the punctuation of a name that it makes a folder of."""
+    return re.sub(r"[\W_]", "", name).casefold() or name

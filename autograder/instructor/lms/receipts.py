@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .. import stored
 
-NAME, FORMAT = ".receipt.json", 1
+NAME, FORMAT = ".receipt.json", 2
 
 
 @dataclass
@@ -18,6 +18,8 @@ class Receipt:
     digest: str = ""
     refusal: str = ""  # why the files were not taken in
     notes: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)  # as the download named them
+    uploaded: list[int] = field(default_factory=list)  # greater for a later upload, if known
 
     @property
     def person(self) -> tuple[str, str, str]:

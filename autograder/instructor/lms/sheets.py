@@ -74,11 +74,13 @@ class Sheet:
     def problem(self, row: Row, cause: str) -> CourseError:
         return CourseError(f"{self.path}, row {row.number}: {cause}")
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, columns: list[int] | None = None) -> None:
         """From the header on: an LMS reads the first row as the headings."""
         text = io.StringIO()
-        rows = [self.header, *self.body]
-        csv.writer(text, delimiter=self.delimiter).writerows(row.cells for row in rows)
+        rows = [row.cells for row in (self.header, *self.body)]
+        if columns:
+            rows = [[cells[i] if i < len(cells) else "" for i in columns] for cells in rows]
+        csv.writer(text, delimiter=self.delimiter).writerows(rows)
         files.write(path, (self.mark + text.getvalue()).encode(errors="surrogateescape"))
 
     def _checked(self) -> "Sheet":

@@ -1,5 +1,7 @@
 """Keeping nbgrader's gradebook in step with the master and the verdicts, and its marks safe."""
 
+from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from nbformat.v4 import new_notebook
@@ -10,7 +12,16 @@ from ...checks.outline import ANSWER, WRITTEN
 from ..course import Course
 from ..errors import CourseError
 from ..grading.records import Record
+from ..lms.names import safe
+from ..lms.receipts import Receipt
 from ..master import Master
+from .copies import Mark, MarkCopy, versions
+
+TYPED = ("manual_score", "extra_credit", "manual_comment")
+RESTORED = (
+    "gradebook.db had lost submissions of {}. Their marks, comments and dates have come back from "
+    "the course's copy, as they were at the last grade or export. Any typed after that are gone."
+)
 
 
 def register(book: Gradebook, master: Master) -> None:
@@ -53,9 +64,7 @@ def register(book: Gradebook, master: Master) -> None:
 def _remove(book: Gradebook, cells: list[Any], rows: str) -> None:
     for cell in cells:
         for row in getattr(cell, rows):
-            if any(
-                getattr(row, name, None) is not None for name in ("manual_score", "manual_comment")
-            ):
+            if any(getattr(row, name, None) not in (None, "") for name in TYPED):
                 book.db.rollback()
                 raise CourseError(
                     f"The master no longer has the cell {cell.name}, but {row.student.id} has a "
@@ -65,11 +74,19 @@ def _remove(book: Gradebook, cells: list[Any], rows: str) -> None:
         book.db.delete(cell)
 
 
+def prepare(course: Course, book: Gradebook, master: Master, students: list[str]) -> None:
+    """Copy the marks before anything else can touch them, and then follow the master."""
+    for student in students:
+        if (copy := MarkCopy.current(course, book, master, student)).submission:
+            copy.save(course, master, student)
+        _name(book, student, Receipt.load(course.folder("submitted", master.assignment, student)))
+    register(book, master)
+    course.remember_prose(master.assignment)
+
+
 def enter(course: Course, book: Gradebook, master: Master, student: str, record: Record) -> None:
-    """Write the automatic scores, then the record: a run killed in between does both again."""
-    path = course.record_path(master.assignment, student)
-    previous = Record.load(path)
-    book.update_or_create_student(student)
+    """Write the scores, the copy of the marks, then the record. A killed run does all again."""
+    copy = MarkCopy.current(course, book, master, student)
     handed_in = course.folder("submitted", master.assignment, student)
     try:
         timestamp = course.folders.get_existing_timestamp(str(handed_in))
@@ -80,23 +97,53 @@ def enter(course: Course, book: Gradebook, master: Master, student: str, record:
             master.assignment, student, timestamp=timestamp
         )
     (notebook,) = submission.notebooks
-    grades = {grade.name: grade for grade in notebook.grades}
-    record.recheck = []
-    for exercise in master.exercises:
-        name = exercise.answer.name
-        is_new = previous is not None and previous.work.answer(name) != record.work.answer(name)
-        for cell in exercise.graded:
-            grade = grades[cell.name]
-            pending = previous and cell.name in previous.recheck and grade.needs_manual_grade
-            if grade.manual_score is not None and (is_new or pending):
-                record.recheck.append(cell.name)
-            grade.auto_score = record.credit(cell)
-            unmarked = grade.auto_score is None and grade.manual_score is None
-            grade.needs_manual_grade = unmarked or cell.name in record.recheck
-    if record.flag or (previous and previous.flag):  # otherwise the flag is the marker's own
+    if copy.submission not in ("", submission.id):
+        _restore(copy, submission)
+        course.warn(RESTORED.format(master.assignment))
+    if record.flag or copy.is_flagged:  # otherwise the flag is the marker's own
         notebook.flagged = bool(record.flag)
+    copy.submission, copy.is_flagged = submission.id, bool(record.flag)
+    copy.shown = versions(master, record.work, Receipt.load(handed_in))
+    grades = {grade.name: grade for grade in notebook.grades}
+    for cell in master.graded:
+        grade, mark = grades[cell.name], copy.marks.setdefault(cell.name, Mark())
+        grade.auto_score = copy.shown[cell.name].earned = record.credit(cell)
+        mark.is_queried = bool(mark.doubt(copy.shown[cell.name]))
+        grade.needs_manual_grade = mark.is_queried or grade.auto_score is grade.manual_score is None
     book.db.commit()
-    record.save(path)
+    copy.save(course, master, student)
+    replace(record, recheck=[]).save(course.record_path(master.assignment, student))
+    apply_late_penalty(course, book, master, student)
+
+
+def _restore(copy: MarkCopy, submission: Any) -> None:
+    """Only into empty boxes. What this other gradebook holds was typed for an unknown version."""
+    (notebook,) = submission.notebooks
+    for grade in notebook.grades:
+        if (
+            mark := copy.marks.get(grade.name)
+        ) and grade.manual_score is grade.extra_credit is None:
+            grade.manual_score, grade.extra_credit = mark.score, mark.extra
+    for comment in notebook.comments:
+        comment.manual_comment = (
+            comment.manual_comment or copy.marks.get(comment.name, Mark()).comment
+        )
+    if copy.due and not submission.assignment.duedate:
+        submission.assignment.duedate = datetime.fromisoformat(copy.due)
+    if copy.extension_seconds and not submission.extension:
+        submission.extension = timedelta(seconds=copy.extension_seconds)
+    copy.shown = {}
+    for mark in copy.marks.values():
+        mark.is_queried = False
+    copy.take_from(submission)
+
+
+def _name(book: Gradebook, student: str, receipt: Receipt) -> None:
+    """Formgrader lists a student by these, and writes them into its pages as they are."""
+    row = book.update_or_create_student(student)
+    if row.first_name is row.last_name is None:
+        *first, last = [safe(word, 80).lstrip("-@") for word in receipt.name.split() or [student]]
+        row.first_name, row.last_name = " ".join(first), last
 
 
 def apply_late_penalty(course: Course, book: Gradebook, master: Master, student: str) -> None:

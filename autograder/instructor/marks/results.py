@@ -1,20 +1,21 @@
-"""Where a student stands: the verdicts together with the marks in the gradebook."""
+"""A student's result: the verdicts together with what markers have typed."""
 
 from dataclasses import dataclass, field, replace
 
 from nbgrader.api import Gradebook
 
-from ...checks.outline import ExerciseCells
+from ...checks.outline import TEST, Cell, ExerciseCells
 from ...checks.verdicts import NOT_ATTEMPTED, WRONG, Verdict
 from ..course import Course
 from ..grading.records import Record
+from ..intake.work import Work
 from ..lms.receipts import Receipt
 from ..master import Master
+from .copies import Mark, MarkCopy
 
-GRADED, TO_MARK, FLAGGED = "graded", "needs marking", "flagged"
-OLD_MARKS = (
-    "The marks for {} were given to an earlier version. In Formgrader, press Resolve to keep one, "
-    "or empty its box to drop it."
+GRADED, TO_MARK, FLAGGED, STALE = "graded", "needs marking", "flagged", "not graded"
+WHAT_TO_DO = (
+    "In Formgrader, type a new score, press Resolve to keep it, or empty its box to drop it."
 )
 
 
@@ -23,27 +24,39 @@ class StudentResult:
     student: str
     receipt: Receipt
     status: str
-    cause: str = ""  # of a flag
-    score: float | None = None  # after any late penalty; None if flagged
+    cause: str = ""  # why there is no score
+    record: Record = field(default_factory=lambda: Record(Work()))
+    score: float | None = None  # after any late penalty
     penalty: float = 0
     is_late: bool = False
     scores: dict[str, float | None] = field(default_factory=dict)  # None until marked
+    labels: dict[str, str] = field(default_factory=dict)  # what explains a cell's score
     comments: dict[str, str] = field(default_factory=dict)
+    old_comments: list[str] = field(default_factory=list)  # written for an earlier version
     to_mark: list[str] = field(default_factory=list)
-    old_marks: str = ""  # what to do about marks that were given to an earlier version
+    old_marks: str = ""  # which marks are in doubt, and what to do
     mistakes: dict[str, Verdict] = field(default_factory=dict)
-    unnamed: str = ""  # the first failure that is no known mistake
-    repairs: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    corpus: str = ""
-    unprotected: str = ""
 
     @property
     def name(self) -> str:
         return self.receipt.name or self.student
 
+    @property
+    def repairs(self) -> list[str]:
+        return self.record.work.repairs + self.receipt.notes
+
+    @property
+    def doubts(self) -> list[str]:
+        return [*self.record.work.doubts, *self.record.doubts, *filter(None, [self.old_marks])]
+
+    @property
+    def unnamed(self) -> str:
+        """The first failure that is no known mistake."""
+        verdicts = self.record.verdicts.values()
+        return next((v.message for v in verdicts if v.status == WRONG and not v.mistake), "")
+
     def earned(self, exercise: ExerciseCells) -> float | None:
-        scores = [self.scores[cell.name] for cell in exercise.graded]
+        scores = [self.scores.get(cell.name) for cell in exercise.graded]
         return None if None in scores else sum(filter(None, scores))
 
 
@@ -53,44 +66,49 @@ def student_result(
     submission = book.find_submission(master.assignment, student)
     (notebook,) = submission.notebooks
     receipt = Receipt.load(course.folder("submitted", master.assignment, student))
-    grades = {grade.name: grade for grade in notebook.grades}
-    scores = {
-        cell.name: None if grade.auto_score is None and grade.manual_score is None else grade.score
-        for cell in master.graded
-        for grade in [grades[cell.name]]
+    copy = MarkCopy.current(course, book, master, student)
+    result, doubts, total = StudentResult(student, receipt, GRADED, record=record), [], 0.0
+    for cell in master.graded:
+        mark, automatic = copy.marks.get(cell.name, Mark()), record.credit(cell)
+        doubt = mark.doubt(copy.shown[cell.name])
+        base = automatic if mark.score is None else min(mark.score, cell.points or 0)
+        base = max(base or 0, automatic) if doubt and automatic else base
+        total += (base or 0) + (mark.extra or 0)
+        result.scores[cell.name] = None if base is None else base + (mark.extra or 0)
+        result.labels[cell.name] = _label(cell, mark, automatic, doubt)
+        result.to_mark += [cell.name] * (base is None or bool(doubt))
+        doubts += [f"The mark for {cell.name} {doubt}."] * bool(doubt)
+    for name, mark in copy.marks.items():
+        if mark.comment and name in copy.shown:
+            result.comments[name] = mark.comment
+            result.old_comments += [name] * (not mark.commented.has_answer_of(copy.shown[name]))
+    result.is_late = receipt.is_late or submission.total_seconds_late > 0
+    result.mistakes = {
+        verdict.mistake: replace(verdict, example={}, section=verdict.section or exercise.title)
+        for exercise in reversed(master.exercises)
+        for test in exercise.tests
+        if (verdict := record.verdicts.get(test.name)) and verdict.mistake
     }
-    changed = [name for name in record.recheck if grades[name].needs_manual_grade]
-    to_mark = [name for name, score in scores.items() if score is None or name in changed]
+    if result.to_mark and record.flag:  # one that was marked wholly by hand counts as graded
+        return replace(result, status=FLAGGED, cause=receipt.refusal or record.flag, to_mark=[])
     penalty = notebook.late_submission_penalty or 0
-    total = max(0.0, sum(score or 0 for score in scores.values()) - penalty)
-    if to_mark:  # a flagged submission that was marked wholly by hand counts as graded
-        status = FLAGGED if record.flag else TO_MARK
-    else:
-        attempted = total or record.flag or any(cell.answers for cell in record.work.cells)
-        status = GRADED if attempted else NOT_ATTEMPTED
-    old_marks = OLD_MARKS.format(", ".join(changed)) if changed else ""
-    unnamed = [v for v in record.verdicts.values() if v.status == WRONG and not v.mistake]
-    return StudentResult(
-        student,
-        receipt,
-        status,
-        cause=(receipt.refusal or record.flag) if status == FLAGGED else "",
-        score=None if status == FLAGGED else total,
-        penalty=penalty,
-        is_late=receipt.is_late or submission.total_seconds_late > 0,
-        scores=scores,
-        comments={c.name: c.manual_comment for c in notebook.comments if c.manual_comment},
-        to_mark=[] if status == FLAGGED else to_mark,
-        old_marks=old_marks,
-        mistakes={
-            verdict.mistake: replace(verdict, example={}, section=verdict.section or exercise.title)
-            for exercise in reversed(master.exercises)
-            for test in exercise.tests
-            if (verdict := record.verdicts.get(test.name)) and verdict.mistake
-        },
-        unnamed=unnamed[0].message if unnamed else "",
-        repairs=record.work.repairs + receipt.notes,
-        doubts=record.work.doubts + [old_marks] * bool(changed),
-        corpus=record.corpus,
-        unprotected=record.unprotected,
-    )
+    result.penalty = total if penalty and penalty >= min(notebook.score, total) else penalty
+    result.score = total - result.penalty
+    result.old_marks = " ".join([*doubts, WHAT_TO_DO]) if doubts else ""
+    attempted = total or record.flag or any(cell.answers for cell in record.work.cells)
+    result.status = TO_MARK if result.to_mark else GRADED if attempted else NOT_ATTEMPTED
+    return result
+
+
+def _label(cell: Cell, mark: Mark, automatic: float | None, doubt: str) -> str:
+    sentences = []
+    if doubt:
+        given = "extra credit" if mark.score is None else f"score of {mark.score:g}"
+        sentences.append(f"The marker's {given} {doubt}, and will be looked at again.")
+    elif cell.role == TEST and None not in (mark.score, automatic) and mark.score != automatic:
+        sentences.append(
+            f"The marker set this to {mark.score:g}, in place of the check's {automatic:g}."
+        )
+    if mark.extra:
+        sentences.append(f"The marker added {mark.extra:g} of extra credit.")
+    return " ".join(sentences)

@@ -2,21 +2,22 @@
 
 import csv
 import io
-import os
 import statistics
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from ... import files
 from ...checks.outline import ExerciseCells
 from ...checks.verdicts import NOT_ATTEMPTED, Verdict, inline
+from .. import shell
 from ..course import Course
 from ..isolation.sandbox import WARNING
 from ..lms import downloads
-from ..marks.results import FLAGGED, StudentResult
+from ..marks.results import STALE, StudentResult
 from ..master import Master
+from ..shell import shortest
 from . import feedback, markup
 from .markup import number
 
@@ -43,14 +44,22 @@ class ClassReport:
         files.write(self.folder / "grades.csv", self._table())
         scores = [result.score or 0 for result in self.scored]
         median = statistics.median(scores) if scores else None
-        report = markup.page("report.html", report=self, median=median, inline=inline)
+        now = time.strftime("%Y-%m-%d %H:%M")
+        report = markup.page("report.html", report=self, median=median, inline=inline, now=now)
         files.write(self.folder / "report.html", report)
 
     def warnings(self) -> list[str]:
-        found = [WARNING.format(why) for why in {s.unprotected for s in self.results} if why]
-        if any(result.corpus == "practice" for result in self.results):
+        found = [WARNING.format(why) for why in {s.record.unprotected for s in self.results} if why]
+        if self.is_practice:
             found.append("Graded on the synthetic practice corpus, not on 20 Newsgroups.")
         return found
+
+    @property
+    def is_practice(self) -> bool:
+        return any(result.record.corpus == "practice" for result in self.results)
+
+    def command(self, program: str, *args: str) -> str:
+        return shell.command(self.course.root, program, *args, practice=self.is_practice)
 
     def left_out(self) -> list[str]:
         return downloads.left_out(self.course, self.master.assignment)
@@ -61,13 +70,18 @@ class ClassReport:
         counts = Counter(min(int((s.score or 0) / width + 1e-9), BINS - 1) for s in self.scored)
         return [(f"{number(i * width)}–{number((i + 1) * width)}", counts[i]) for i in range(BINS)]
 
-    def pass_rates(self) -> list[tuple[ExerciseCells, int, int]]:
-        """For each exercise, how many have full points, of how many whose points are known."""
-        rates = []
-        for exercise in self.master.exercises:
-            known = [points for s in self.scored if (points := s.earned(exercise)) is not None]
-            rates.append((exercise, sum(points >= exercise.points for points in known), len(known)))
-        return rates
+    def pass_rates(self) -> list[tuple[ExerciseCells, Counter[str]]]:
+        """For each exercise, how many answers are `full`, `less`, `to mark` and `blank`."""
+
+        def state(result: StudentResult, exercise: ExerciseCells) -> str:
+            if any(cell.name in result.to_mark for cell in exercise.graded):
+                return "to mark"
+            earned = result.earned(exercise) or 0
+            if not earned and not result.record.work.answer(exercise.answer.name):
+                return "blank"
+            return "full" if earned >= exercise.points else "less"
+
+        return [(e, Counter(state(s, e) for s in self.scored)) for e in self.master.exercises]
 
     def common_mistakes(self) -> list[tuple[Verdict, int]]:
         examples = {name: v for result in self.results for name, v in result.mistakes.items()}
@@ -75,27 +89,33 @@ class ClassReport:
         return [(examples[name], count) for name, count in counts.most_common()]
 
     def attention(self) -> list[tuple[StudentResult, list[str]]]:
-        ordered = sorted(self.results, key=lambda result: result.status != FLAGGED)
+        ordered = sorted(self.results, key=lambda result: result.score is not None)
         return [(result, why) for result in ordered if (why := self._concerns(result))]
 
     def waiting_for(self, cell: str) -> list[StudentResult]:
         return [result for result in self.results if cell in result.to_mark]
 
-    def link(self, result: StudentResult) -> str:
-        page = feedback.path(self.course, self.master, result.student)
-        return quote(Path(os.path.relpath(page, self.folder)).as_posix())
+    def page_of(self, result: StudentResult) -> str:
+        return Path(
+            shortest(feedback.path(self.course, self.master, result.student), self.folder)
+        ).as_posix()
 
     def _concerns(self, result: StudentResult) -> list[str]:
+        if result.status == STALE:
+            return [result.cause]
         if result.score is None:
             folder = self.course.folder("submitted", self.master.assignment, result.student)
-            place = os.path.relpath(folder, self.course.root)
+            place = shortest(folder, self.course.root)
             return [f"Not graded. {result.cause} Mend what is in {place}, and grade again."]
-        pending = sum(c.points or 0 for c in self.master.graded if c.name in result.to_mark)
+        marked = [cell for cell in self.master.graded if cell.name not in result.to_mark]
+        earned = sum(result.scores[cell.name] or 0 for cell in marked)
         concerns = list(result.doubts)
         if result.status == NOT_ATTEMPTED:
             concerns.append("Handed in the notebook untouched.")
-        elif result.score < LOW_SHARE * (self.master.max_score - pending):
+        elif earned < LOW_SHARE * sum(cell.points or 0 for cell in marked):
             concerns.append(f"Has under {LOW_SHARE:.0%} of the points marked so far.")
+        if result.penalty:
+            concerns.append(f"Lost {number(result.penalty)} points to the late penalty.")
         if "borrowed" in result.mistakes:
             concerns.append("Handed an exercise's work to a library.")
         return concerns
@@ -110,10 +130,10 @@ class ClassReport:
         )
         for s in self.results:
             row = [s.student, s.status, number(s.score), number(self.master.max_score)]
-            row += ["; ".join(sorted(s.mistakes)), *(number(s.scores[name]) for name in cells)]
+            row += ["; ".join(sorted(s.mistakes)), *(number(s.scores.get(name)) for name in cells)]
             row += [s.receipt.name, "late" if s.is_late else "", number(s.penalty or None)]
-            row += [" ".join([s.cause, *s.doubts, *s.repairs]).strip(), s.corpus]
-            row += [WARNING.format(s.unprotected) if s.unprotected else "bubblewrap"]
+            row += [" ".join([s.cause, *s.doubts, *s.repairs]).strip(), s.record.corpus]
+            row += [WARNING.format(s.record.unprotected) if s.record.unprotected else "bubblewrap"]
             writer.writerow(map(_never_a_formula, row))
         return text.getvalue()
 

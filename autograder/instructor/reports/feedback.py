@@ -4,19 +4,18 @@ from pathlib import Path
 
 from ... import files
 from ..course import Course
-from ..grading.records import Record
 from ..intake.reading import NBGRADER_FILES
 from ..marks.results import StudentResult
 from ..master import Master
 from . import markup
 
 
-def page(master: Master, record: Record, result: StudentResult) -> str:
-    return markup.page("feedback.html", master=master, record=record, result=result)
+def page(master: Master, result: StudentResult) -> str:
+    return markup.page("feedback.html", master=master, result=result)
 
 
-def write(course: Course, master: Master, record: Record, result: StudentResult) -> None:
-    files.write(path(course, master, result.student), page(master, record, result))
+def write(course: Course, master: Master, result: StudentResult) -> None:
+    files.write(path(course, master, result.student), page(master, result))
     # `nbgrader release_feedback` and Formgrader look for these beside the page and the notebook.
     for name in NBGRADER_FILES:
         original = course.folder("submitted", master.assignment, result.student) / name

@@ -2,9 +2,11 @@
 
 import html
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from ...checks.outline import TEST, WRITTEN, Cell
+from ..course import Course
 from ..grading.records import Record
 from ..master import Master, without_markers
 from . import markup
@@ -14,21 +16,33 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 # Formgrader's own script stops short if MathJax cannot be fetched. Our formulas do not need it.
 PREAMBLE = (
     "<script>window.MathJax ||= {Hub: {Startup: {signal: {Interest: f => f('End')}}}}</script>"
-    "<style>.rendered_html :is(td, th) {padding-right: 1em} blockquote {font-size: 1em}</style>"
+    "<style>.rendered_html :is(td, th) {padding-right: 1em} blockquote {font-size: 1em}"
+    ".rendered_html pre {white-space: pre-wrap} mtd[columnalign=right] {text-align: -webkit-right}"
+    "mtd[columnalign=left] {text-align: left}</style>"
 )
+
+
+def path(course: Course, master: Master, student: str) -> Path:
+    return course.folder("autograded", master.assignment, student) / f"{master.notebook}.ipynb"
 
 
 def notebook(master: Master, record: Record) -> dict[str, Any]:
     work = record.work
     notes = [f"Not graded: {record.flag}"] if record.flag else []
-    listed = "".join(f"<li>{html.escape(note)}</li>" for note in notes + work.doubts + work.repairs)
+    listed = "".join(
+        f"<li>{html.escape(note)}</li>"
+        for note in notes + record.doubts + work.doubts + work.repairs
+    )
     cells = [_html(f"{PREAMBLE}<h1>{html.escape(master.title)}</h1><ul>{listed}</ul>")]
     for exercise in master.exercises:
         answer, source = exercise.answer, work.answer(exercise.answer.name)
-        cells.append(_html(markup.text(f"### {exercise.title}\n\n{exercise.task}")))
+        cells.append(
+            _html(markup.text(f"### {exercise.title}\n\n{exercise.task}", exercise.prompt))
+        )
         if answer.role == WRITTEN:
-            cells.append(_marked(_html(markup.text(source or "*No answer.*")), answer))
-            model = markup.text(without_markers(answer.source))
+            shown = "".join(markup.text(c.source, c) for c in work.answer_cells(answer.name))
+            cells.append(_marked(_html(shown or "<em>No answer.</em>"), answer))
+            model = markup.text(without_markers(answer.source), answer)
             cells.append(_html(f"<blockquote><p><b>Model answer</b></p>{model}</blockquote>"))
         else:
             cells.append(_marked(_code(source or answer.released), answer))
@@ -42,7 +56,9 @@ def notebook(master: Master, record: Record) -> dict[str, Any]:
     if work.others():
         cells.append(_html("<h3>Other cells that the student wrote</h3>"))
     for cell in work.others():
-        cells.append(_code(cell.source) if cell.kind == "code" else _html(markup.text(cell.source)))
+        cells.append(
+            _code(cell.source) if cell.kind == "code" else _html(markup.text(cell.source, cell))
+        )
     return {
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
         "metadata": {

@@ -1,9 +1,11 @@
 """Markdown, formulas and code as inert HTML that needs no network and no script."""
 
+import contextlib
 import functools
 import html
 import re
 from typing import Any
+from urllib.parse import unquote
 from xml.etree.ElementTree import tostring
 
 import jinja2
@@ -11,6 +13,7 @@ import nh3
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -19,34 +22,87 @@ from pygments.lexers import PythonLexer
 TAGS = (
     "p br hr em strong code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td "
     "div span math mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup munder mover "
-    "munderover mtable mtr mtd mstyle"
+    "munderover mtable mtr mtd mstyle mpadded mphantom img"
 )
 ATTRIBUTES = {"math": {"display"}, "mspace": {"width"}, "mo": {"stretchy"}, "mi": {"mathvariant"}}
+ATTRIBUTES |= {"mtd": {"columnalign"}, "mfrac": {"linethickness"}, "img": {"src", "alt"}}
 MACRO = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)")  # may expand for ever
+# What the converter lacks, in terms of what it has.
+REWRITES = {
+    r"\\operatorname\*?\{\s*arg(?:\\[,;: ]|\s)*(max|min)\s*\}": r"\\operatorname{arg\1}",
+    r"\\arg(?:\\[,;:! ]|\s)*\\?(max|min)(?![a-z])": r"\\operatorname{arg\1}",
+    r"\\arg(?![a-z])": r"\\operatorname{arg}",
+    r"\\operatorname\*": r"\\operatorname",
+    r"\\(begin|end)\{(align|aligned|eqnarray|gather|gathered)\*?\}": r"\\\1{align*}",
+    r"\\(begin|end)\{equation\*?\}|\\nonumber": "",
+}
+ENVIRONMENTS = r"align\*|split|cases|array|[pbvBV]?matrix"
+HTML_PICTURE = re.compile(r"""<img\b[^>]*?src=["'](attachment:[^"']+)["'][^>]*>""")
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
-    try:
-        if not MACRO.search(latex):
+    """As MathML, or else as it was typed: never with a piece silently missing."""
+    known = latex
+    for pattern, replacement in REWRITES.items():
+        known = re.sub(pattern, replacement, known)
+    if not MACRO.search(known) and not re.search(rf"\\begin\{{(?!({ENVIRONMENTS})\}})", known):
+        with contextlib.suppress(Exception):  # the converter has no one error for bad LaTeX
             tree = convert_to_element(
-                latex, display="block" if options["display_mode"] else "inline"
+                known, display="block" if options["display_mode"] else "inline"
             )
-            # The converter writes its symbols as entities, but leaves a `<` in \text{} bare.
-            return tostring(tree, "unicode", short_empty_elements=False).replace("&amp;#x", "&#x")
-    except Exception:  # the converter has no one error for bad LaTeX
-        pass
-    return f"<code>{html.escape(latex)}</code>"
+            if all(map(_is_understood, tree.iter())):
+                # The converter writes its symbols as entities, but leaves a `<` in \text{} bare.
+                return tostring(tree, "unicode", short_empty_elements=False).replace(
+                    "&amp;#x", "&#x"
+                )
+    typed = latex if latex.startswith(r"\begin") else f"${latex}$"
+    return f"<code>{html.escape(typed)}</code>"
+
+
+def _is_understood(element: Any) -> bool:
+    is_leftover = element.tag != "mtext" and re.fullmatch(r"&|.*\\.*", element.text or "")
+    return (
+        element.tag in TAGS.split()
+        and not is_leftover
+        and (element.tag != "mfrac" or len(element) == 2)
+    )
+
+
+def _picture(renderer: Any, tokens: Any, index: int, options: Any, pictures: dict[str, str]) -> str:
+    source = unquote(tokens[index].attrs["src"])
+    if url := pictures.get(source.removeprefix("attachment:")):
+        return f'<img src="{url}" alt="{html.escape(tokens[index].content)}">'
+    return f"<em>[a picture that is not in the notebook: {html.escape(source[:100])}]</em>"
 
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["link", "autolink"])
 _markdown.use(dollarmath_plugin, renderer=_formula, double_inline=True)
-_markdown.add_render_rule("image", lambda *_: "<em>[an image: see the file handed in]</em>")
+_markdown.use(amsmath_plugin, renderer=lambda latex: _formula(latex, {"display_mode": True}))
+_markdown.add_render_rule("image", _picture)
+# A marker's box shows no preview, so there only `code` and $x$ mean anything, and $5 is money.
+_typed = MarkdownIt("zero", {"breaks": True}).enable(["newline", "backticks"])
+_typed.use(dollarmath_plugin, renderer=_formula, allow_space=False, allow_digits=False)
 _lexer, _formatter = PythonLexer(), HtmlFormatter(cssclass="code")
 
 
+def text(markdown: str, cell: Any = None) -> Markup:
+    """`cell` holds the pictures that were pasted into it."""
+    if pictures := dict(cell.pictures if cell else ()):
+        return _inert(_markdown.render(HTML_PICTURE.sub(r"![](<\1>)", markdown), pictures))
+    return _without_pictures(markdown)
+
+
+def comment(typed: str) -> Markup:
+    return _inert(_typed.render(typed))
+
+
 @functools.lru_cache(maxsize=256)
-def text(markdown: str) -> Markup:
-    return Markup(nh3.clean(_markdown.render(markdown), set(TAGS.split()), attributes=ATTRIBUTES))
+def _without_pictures(markdown: str) -> Markup:
+    return _inert(_markdown.render(markdown))
+
+
+def _inert(page: str) -> Markup:
+    return Markup(nh3.clean(page, set(TAGS.split()), attributes=ATTRIBUTES, url_schemes={"data"}))
 
 
 @functools.lru_cache(maxsize=256)
@@ -61,7 +117,7 @@ def number(value: float | None) -> str:
 _pages = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
 )
-_pages.filters.update(text=text, code=code, number=number)
+_pages.filters.update(text=text, comment=comment, code=code, number=number)
 _pages.globals["code_style"] = Markup(_formatter.get_style_defs(".code"))
 
 

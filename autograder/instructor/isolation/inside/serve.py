@@ -40,14 +40,10 @@ class Server:
         self.last_callable |= {n: v for n, v in namespace.items() if callable(v)}
         return seen
 
-    def look_up(self, rules: Rules, name: str) -> Observation:
+    def look_up(self, rules: Rules, name: str, restore: list[str]) -> Observation:
+        for answer in set(restore) & set(self.last_callable):  # undo `log_priors = log_priors(y)`
+            setattr(self.notebook, answer, self.last_callable[answer])
         return observe(lambda: getattr(self.notebook, name), (), {}, rules)
-
-    def restore(self, rules: Rules, names: list[str]) -> Observation:
-        """Undo a later `log_priors = log_priors(y)`, which came after the check in Jupyter."""
-        for name in set(names) & set(self.last_callable):
-            setattr(self.notebook, name, self.last_callable[name])
-        return Observation()
 
     def call(
         self, rules: Rules, target: Any, method: str, args: tuple, kwargs: dict

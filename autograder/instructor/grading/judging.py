@@ -1,0 +1,140 @@
+"""Running the master's test cells against one student's notebook. No student code runs here."""
+
+import ast
+import builtins
+import re
+import traceback
+from dataclasses import replace
+from typing import Any
+
+from ...checks.observing import Observation
+from ...checks.outline import ANSWER, DEMO, SETUP, TEST, Cell, ExerciseCells
+from ...checks.session import SESSION, Session
+from ...checks.verdicts import NOT_ATTEMPTED, RIGHT, WRONG, Verdict
+from ..errors import CourseError
+from ..isolation.code import parsed
+from ..isolation.program import needed
+from ..isolation.remote import CannotFinish, RemoteNotebook
+from ..master import Master, defines
+
+TEST_FILE = "<test cell>"
+UNDEFINED = "Your notebook does not define"
+
+
+class Judge:
+    def __init__(self, master: Master, seed: int) -> None:
+        self.master, self.seed = master, seed
+        self._given: dict[str, Any] = {}  # what the set-up defines
+
+    def verdict(self, name: str, student: RemoteNotebook, is_solution: bool) -> Verdict:
+        exercise, test = next(
+            (e, t) for e in self.master.exercises for t in e.tests if t.name == name
+        )
+        verdict = self._run(test, exercise, student, is_solution)
+        undefined = re.search(r"name '(\w+)' is not defined", verdict.message)
+        if undefined and (cause := student.missing.get(undefined[1], student.missing.get("*"))):
+            statement, failure = cause
+            verdict.message += (
+                f" That is because `{statement}` failed in grading: {failure.message}."
+            )
+        return verdict
+
+    def _run(
+        self, test: Cell, exercise: ExerciseCells, student: RemoteNotebook, is_solution: bool
+    ) -> Verdict:
+        asserted: list[None] = []
+        session, failure = Session(self.seed, self.master.cells), None
+        ours = {SESSION: session, "_asserted": lambda: asserted.append(None)}
+        namespace = _Namespace(student, self._setup() | ours)
+        try:
+            tree = _CountAsserts().visit(ast.parse(parsed(test.source).source))
+            exec(compile(ast.fix_missing_locations(tree), TEST_FILE, "exec"), namespace)
+        except CannotFinish:
+            raise
+        except Exception as error:
+            failure = self._explain(error, exercise, student)
+            if is_solution:  # only the instructor reads this one
+                failure.example["cause"] = _in_words(error)
+        if student.changed_arguments:
+            self._given, student.changed_arguments = {}, False
+        heard = list(session.verdicts.values())
+        if session.first_failure:
+            return session.first_failure
+        if failure:
+            return replace(failure, title=heard[0].title) if heard else failure
+        if heard or asserted:
+            return heard[0] if heard else Verdict(exercise.title, RIGHT, "Right.")
+        return Verdict(exercise.title, WRONG, "This test cell ran no check and no assert.")
+
+    def _explain(
+        self, error: Exception, exercise: ExerciseCells, student: RemoteNotebook
+    ) -> Verdict:
+        """Why a test cell stopped, without its source or what it expected."""
+        seen: Observation | None = getattr(error, "observation", None)
+        if isinstance(error, _Undefined):
+            owners = [cell for cell in self.master.having(ANSWER) if error.name in defines(cell)]
+            seen = student.failures.get((owners or [exercise.answer])[0].name)
+            if seen is None:
+                return Verdict(exercise.title, WRONG, f"{UNDEFINED} `{error.name}`.")
+            seen = replace(
+                seen, message=f"Your cell for `{error.name}` did not run. {seen.message}"
+            )
+        if seen and seen.problem == "unwritten":
+            return Verdict(exercise.title, NOT_ATTEMPTED, "Not attempted.")
+        if seen:
+            example = {"your line": seen.line} if seen.line else {}
+            return Verdict(exercise.title, WRONG, seen.message, example=example)
+        is_plain_assert = traceback.extract_tb(error.__traceback__)[-1].filename == TEST_FILE
+        advice = str(error)[:500] if isinstance(error, AssertionError) and is_plain_assert else ""
+        return Verdict(exercise.title, WRONG, f"Your answer fails a further test. {advice}".strip())
+
+    def _setup(self) -> dict[str, Any]:
+        if not self._given:
+            setup, demos, tests, answers = (
+                [parsed(cell.source) for cell in self.master.having(role)]
+                for role in (SETUP, DEMO, TEST, ANSWER)
+            )
+            provided = [replace(code, reads=frozenset(), refers=frozenset()) for code in answers]
+            given: dict[str, Any] = {SESSION: Session(judging=False)}
+            try:
+                for code in setup + needed(demos, by=setup + tests + provided):
+                    exec(code.source, given)
+            except Exception as error:
+                raise CourseError(f"The master's set-up fails: {_in_words(error)}") from error
+            self._given = given
+        return self._given
+
+
+def _in_words(error: Exception) -> str:
+    return "".join(traceback.format_exception_only(error)).strip()
+
+
+class _Undefined(NameError):
+    pass
+
+
+class _Namespace(dict[str, Any]):
+    """A test cell's globals. Only what neither the set-up nor Python defines is the student's."""
+
+    def __init__(self, student: RemoteNotebook, given: dict[str, Any]) -> None:
+        super().__init__(given)
+        self.student = student
+
+    def __missing__(self, name: str) -> Any:
+        if hasattr(builtins, name):
+            return getattr(builtins, name)
+        seen = self.student.look_up(name)
+        if seen.problem:
+            raise _Undefined(f"name {name!r} is not defined", name=name)
+        return seen.value
+
+
+class _CountAsserts(ast.NodeTransformer):
+    """Follow each `assert` and `assert_...()` with a call, so that a pass is something seen."""
+
+    def visit_Assert(self, node: ast.stmt) -> list[ast.stmt]:
+        return [node, *ast.parse("_asserted()").body]
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt | list[ast.stmt]:
+        called = ast.unparse(node.value.func) if isinstance(node.value, ast.Call) else ""
+        return self.visit_Assert(node) if called.split(".")[-1].startswith("assert") else node

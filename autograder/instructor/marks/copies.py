@@ -1,0 +1,189 @@
+"""The course's own copy of what markers typed, and of what they were looking at.
+
+nbgrader's gradebook knows a score, but not which answer it was for. This does, and it outlives
+both the gradebook and results/.
+"""
+
+import contextlib
+import json
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import Gradebook, MissingEntry
+
+from ... import files
+from ...checks.outline import TEST
+from .. import stored
+from ..course import Course
+from ..errors import CourseError
+from ..grading.records import Record
+from ..intake.work import Work
+from ..isolation.program import code_behind
+from ..lms.receipts import Receipt
+from ..master import Master
+from ..shell import shortest
+
+FORMAT = 2
+
+
+@dataclass
+class Version:
+    """A cell as Formgrader shows it. None stands for what is not known."""
+
+    answer: str = ""  # a digest
+    pictures: str | None = None
+    points: float | None = None
+    earned: float | None = None
+
+    def has_answer_of(self, later: "Version") -> bool:
+        return self.answer == later.answer and self.pictures in (None, later.pictures)
+
+
+@dataclass
+class Mark:
+    score: float | None = None
+    extra: float | None = None
+    comment: str | None = None
+    scored: Version = field(default_factory=Version)  # what the score and extra credit were for
+    commented: Version = field(default_factory=Version)
+    is_queried: bool = False  # Formgrader asks about it, so a cleared flag there means "keep it"
+
+    def doubt(self, now: Version) -> str:
+        """Why the score cannot simply count, if it cannot."""
+        if self.score is None and not self.extra:
+            return ""
+        if not self.scored.has_answer_of(now):
+            return "was given to an earlier version"
+        if self.score is None or not now.points:
+            return ""
+        if self.scored.points not in (None, now.points) or self.score > now.points:
+            return "was given when the points were others"
+        is_mended = (now.earned or 0) > max(self.score, self.scored.earned or 0)
+        return "is below what the code now earns" if is_mended else ""
+
+
+@dataclass
+class MarkCopy:
+    submission: str = ""  # its id in the gradebook. Another id means another gradebook.
+    shown: dict[str, Version] = field(default_factory=dict)
+    marks: dict[str, Mark] = field(default_factory=dict)
+    is_flagged: bool = False
+    due: str | None = None
+    extension_seconds: float = 0
+    replaced: list[Any] = field(default_factory=list)  # cell, score, extra credit and comment
+
+    @classmethod
+    def current(cls, course: Course, book: Gradebook, master: Master, student: str) -> "MarkCopy":
+        """The stored copy, with whatever has been typed in the gradebook since."""
+        remedy = "delete it, and look at this student's marks again"
+        copy = stored.load(_path(course, master, student), FORMAT, cls._built, remedy)
+        try:
+            submission = book.find_submission(master.assignment, student)
+        except MissingEntry:
+            return copy or _first_copy(course, master, student)
+        copy = copy or _reconstructed(course, master, student, submission)
+        if copy.submission == submission.id:
+            copy.take_from(submission)
+        return copy
+
+    def save(self, course: Course, master: Master, student: str) -> None:
+        path = _path(course, master, student)
+        if not path.parent.exists():
+            files.write(path.parents[1] / ".gitignore", "*\n")
+        stored.save(path, FORMAT, asdict(self))
+
+    @classmethod
+    def _built(cls, data: dict[str, Any]) -> "MarkCopy":
+        shown = {name: Version(**version) for name, version in data["shown"].items()}
+        marks = {
+            name: Mark(**mark | {key: Version(**mark[key]) for key in ("scored", "commented")})
+            for name, mark in data["marks"].items()
+        }
+        return replace(cls(**data), shown=shown, marks=marks)
+
+    def take_from(self, submission: Any) -> None:
+        due, extension = submission.assignment.duedate, submission.extension
+        self.due = due.isoformat() if due else None
+        self.extension_seconds = extension.total_seconds() if extension else 0
+        before = {name: replace(mark) for name, mark in self.marks.items()}
+        for notebook in submission.notebooks:
+            for grade in notebook.grades:
+                mark, typed = (
+                    self.marks.setdefault(grade.name, Mark()),
+                    (grade.manual_score, grade.extra_credit),
+                )
+                if (
+                    typed != (mark.score, mark.extra)
+                    or mark.is_queried
+                    and not grade.needs_manual_grade
+                ):
+                    (mark.score, mark.extra), mark.scored = (
+                        typed,
+                        self.shown.get(grade.name, Version()),
+                    )
+                mark.is_queried = False
+            for comment in notebook.comments:
+                mark = self.marks.setdefault(comment.name, Mark())
+                if (text := comment.manual_comment or None) != mark.comment:
+                    mark.comment, mark.commented = text, self.shown.get(comment.name, Version())
+        for name, old in before.items():
+            was, now = [old.score, old.extra, old.comment], self.marks[name]
+            if was not in ([None] * 3, [now.score, now.extra, now.comment]):
+                self.replaced.append([name, *was])
+
+
+def versions(master: Master, work: Work, receipt: Receipt) -> dict[str, Version]:
+    found = {}
+    for exercise in master.exercises:
+        name = exercise.answer.name
+        pictures = stored.digest([list(c.pictures.values()) for c in work.answer_cells(name)])
+        for cell in (exercise.answer, *exercise.tests):
+            answer = code_behind(work, name) if cell.role == TEST else work.answer(name)
+            shown = stored.digest((work.flag, receipt.digest) if work.flag else answer)
+            found[cell.name] = Version(shown, pictures, cell.points)
+    return found
+
+
+def _path(course: Course, master: Master, student: str) -> Path:
+    return course.kept("marks", master.assignment) / f"{student}.json"
+
+
+def _first_copy(course: Course, master: Master, student: str) -> MarkCopy:
+    record, page = (
+        course.record_path(master.assignment, student),
+        course.folder("feedback", master.assignment, student),
+    )
+    if left := [shortest(path, course.root) for path in (record, page) if path.exists()]:
+        raise CourseError(
+            f"gradebook.db has lost {student}, who was graded before, and the course has no copy "
+            "of the marks. Restore gradebook.db from a backup. To mark afresh instead, move away "
+            f"{' and '.join(left)}, and the like for all others. They may hold the last comments."
+        )
+    return MarkCopy()
+
+
+def _reconstructed(course: Course, master: Master, student: str, submission: Any) -> MarkCopy:
+    """For a course of format 1, from the record or else from the notebook that the marker saw."""
+    record = Record.load(course.record_path(master.assignment, student))
+    view = course.folder("autograded", master.assignment, student) / f"{master.notebook}.ipynb"
+    if record is None:
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):  # then all is in doubt
+            record = Record(
+                Work.from_dict(json.loads(view.read_bytes())["metadata"]["bayes_course"])
+            )
+    copy = MarkCopy(submission.id)
+    if record:
+        copy.is_flagged = bool(record.flag)
+        receipt = Receipt.load(course.folder("submitted", master.assignment, student))
+        copy.shown = {
+            n: replace(v, pictures=None) for n, v in versions(master, record.work, receipt).items()
+        }
+        for grade in (g for n in submission.notebooks for g in n.grades if g.name in copy.shown):
+            copy.shown[grade.name].points = grade.max_score
+            copy.shown[grade.name].earned = grade.auto_score
+            if grade.name in record.recheck:
+                copy.marks[grade.name] = Mark(
+                    grade.manual_score, grade.extra_credit, is_queried=True
+                )
+    return copy
