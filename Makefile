@@ -2,7 +2,7 @@ PYTHON ?= python3
 PARALLEL = -n auto --dist loadfile
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo quick test lab benchmark
+.PHONY: demo quick test oldest lab benchmark
 
 demo: .venv/installed
 	.venv/bin/bayes-course demo
@@ -18,6 +18,13 @@ test: .venv/installed
 	.venv/bin/mypy
 	.venv/bin/bayes-course build --check
 	.venv/bin/pytest -q $(PARALLEL)
+
+# The tests again, with the oldest versions that requirements.txt allows.
+oldest: .venv/installed
+	$(PYTHON) -m venv .venv/oldest
+	sed 's/>=\([^,]*\).*/==\1/' requirements.txt > .venv/oldest/requirements.txt
+	.venv/oldest/bin/python -m pip install --quiet -r .venv/oldest/requirements.txt -e ".[dev]"
+	PATH="$(CURDIR)/.venv/oldest/bin:$$PATH" .venv/oldest/bin/pytest -q $(PARALLEL) $(TESTS)
 
 lab: .venv/installed
 	.venv/bin/jupyter lab notebooks/01_multinomial/multinomial.ipynb --notebook-dir . --allow-root

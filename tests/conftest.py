@@ -30,6 +30,7 @@ def without_running_code(monkeypatch):
 
     monkeypatch.setattr(Grader, "_verdicts", verdicts)
     monkeypatch.setattr(Sandbox, "best", Sandbox)
+    monkeypatch.setenv("BAYES_COURSE_CORPUS", "practice")
 
 
 def pytest_xdist_auto_num_workers():

@@ -13,6 +13,7 @@ import zipfile
 from pathlib import Path
 
 import forking
+import nbgrader.api
 import pytest
 from helpers import ROOT
 
@@ -24,6 +25,8 @@ PART = samples.ASSIGNMENT
 NOTEBOOK = "multinomial.ipynb"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 AUTOMATIC, FULL = 34, 40
+# It starts a new Python for every new gradebook, always to get the same answer.
+nbgrader.api.get_alembic_version = functools.cache(nbgrader.api.get_alembic_version)
 
 
 def _has_sandbox():

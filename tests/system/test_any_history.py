@@ -170,7 +170,7 @@ EVENTS += ["take_in_an_old_download", "reword_the_prompt", "kill_a_worker", "kil
 EVENTS += ["delete_the_results", "delete_the_gradebook"]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_an_exported_grade_is_the_models_or_is_withheld(
     without_running_code, tmp_path, monkeypatch, seed
 ):

@@ -304,7 +304,7 @@ CASES = {
         POSTERIORS,
     ),
 }
-SETTINGS = "c.Limits.seconds = 2\nc.Limits.corpus_seconds = 4\n"
+SETTINGS = "c.Limits.seconds = 2\nc.Limits.corpus_seconds = 4\nc.Limits.output_mb = 2\n"
 
 
 def course_with(folder, names):

@@ -50,6 +50,7 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
     _note_changes(work, notebook, originals, master, joined)
     asides.settle(work, lost=[cell for cell in master.having(WRITTEN) if cell not in originals])
     work.cells = [cell for cell in work.cells if cell.source]
+    work.repairs = list(dict.fromkeys(work.repairs))
     return work
 
 

@@ -103,15 +103,18 @@ class Process:
             with contextlib.suppress(psutil.Error, OSError):  # processes and files come and go
                 family = [self.root, *self.root.children(recursive=True)]
                 before, computed = computed, sum(sum(m.cpu_times()[:4]) for m in family)
-                self.used += max(computed - before, self._waited(family))
+                self.used += max(computed - before, self._waited(family, computed == before))
                 if cause := self._excess(family):
                     self.cause = cause
                     self._kill()
                     return
 
-    def _waited(self, family: list[psutil.Process]) -> float:
+    def _waited(self, family: list[psutil.Process], is_idle: bool) -> float:
         """Sleep is the code's own doing. Being paused, or queueing for a processor, is not."""
-        asleep = all(m.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE) for m in family)
+        states = {member.status() for member in family}
+        asleep = states <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE}
+        if not psutil.LINUX:  # elsewhere, a sleeping process is said to be running
+            asleep = is_idle and psutil.STATUS_STOPPED not in states
         return WATCH_EVERY * (1 if asleep else WAITING_SHARE) if self.call else 0
 
     def _excess(self, family: list[psutil.Process]) -> str:

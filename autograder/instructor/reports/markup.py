@@ -25,7 +25,12 @@ TAGS = (
     "munderover mtable mtr mtd mstyle mpadded mphantom img"
 )
 ATTRIBUTES = {"math": {"display"}, "mspace": {"width"}, "mo": {"stretchy"}, "mi": {"mathvariant"}}
-ATTRIBUTES |= {"mtd": {"columnalign"}, "mfrac": {"linethickness"}, "img": {"src", "alt"}}
+ATTRIBUTES |= {
+    "mtable": {"displaystyle"},
+    "mtd": {"columnalign"},
+    "mfrac": {"linethickness"},
+    "img": {"src", "alt"},
+}
 MACRO = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)")  # may expand for ever
 # What the converter lacks, in terms of what it has.
 REWRITES = {
