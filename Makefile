@@ -1,5 +1,5 @@
 PYTHON ?= python3
-PARALLEL = -n auto --dist loadfile
+PARALLEL = -n auto --dist loadfile --no-loadscope-reorder
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: demo quick test oldest lab benchmark

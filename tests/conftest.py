@@ -1,12 +1,14 @@
+import gc
 import os
 
 import pytest
 
+import autograder.instructor.cli  # noqa: F401 (first, since it spares a slow import)
 from autograder.corpus import sources
 
 REAL_ARCHIVE = sources.local_archive()
 # Tests never download: without an archive, everything runs on the practice corpus.
-os.environ["BAYES_COURSE_CORPUS"] = "newsgroups" if REAL_ARCHIVE else "practice"
+BEST_CORPUS = os.environ["BAYES_COURSE_CORPUS"] = "newsgroups" if REAL_ARCHIVE else "practice"
 # Test processes already fill the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -30,7 +32,6 @@ def without_running_code(monkeypatch):
 
     monkeypatch.setattr(Grader, "_verdicts", verdicts)
     monkeypatch.setattr(Sandbox, "best", Sandbox)
-    monkeypatch.setenv("BAYES_COURSE_CORPUS", "practice")
 
 
 def pytest_xdist_auto_num_workers():
@@ -40,9 +41,19 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "real_corpus: needs the real 20 Newsgroups archive")
+    config.addinivalue_line("markers", "best_corpus: uses that archive if there is one")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or every collection of garbage walks through all that was imported
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
+    """The lessons are about the real corpus. For most other tests, the small one is as good."""
+    marked = item.get_closest_marker("real_corpus") or item.get_closest_marker("best_corpus")
+    is_lesson = item.path.parent.name == "lessons"
+    os.environ["BAYES_COURSE_CORPUS"] = BEST_CORPUS if marked or is_lesson else "practice"
     if item.get_closest_marker("real_corpus") and not REAL_ARCHIVE:
         pytest.skip("needs the real corpus: set BAYES_COURSE_ARCHIVE or run `bayes-course data`")
 

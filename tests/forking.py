@@ -1,12 +1,22 @@
 """Runs a console script in a fork of a process that has done the slow imports once."""
 
+import gc
 import multiprocessing
 import os
 import sys
 import tempfile
 from importlib.metadata import entry_points
 
-SLOW = ["nbgrader.apps", "nbgrader.api", "sklearn.naive_bayes", "sklearn.metrics", "rich.progress"]
+SLOW = [
+    "autograder.instructor.cli",
+    "autograder.instructor.plugin",
+    "autograder.lessons.by_hand",
+    "nbgrader.apps",
+    "nbgrader.api",
+    "sklearn.naive_bayes",
+    "sklearn.metrics",
+    "rich.progress",
+]
 context = multiprocessing.get_context("forkserver")
 context.set_forkserver_preload(SLOW)
 
@@ -21,6 +31,7 @@ def run(folder, program, args, env, account=None):
 
 
 def _main(folder, program, args, env, log, account):
+    gc.freeze()
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)

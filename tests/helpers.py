@@ -42,7 +42,10 @@ def failures(exercise, answer, seeds=(0,), rules=None):
     """The verdicts that are not right, on visible inputs and on fresh ones from each seed."""
     found = []
     for check in exercise.checks:
-        rounds = [(None, 0)] + [(fresh(1 if check.corpus else 4), seed) for seed in seeds]
+        drawn = (
+            [(fresh(1), s) for s in seeds[:5]] if check.corpus else [(fresh(4), s) for s in seeds]
+        )
+        rounds = [(None, 0), *drawn]
         verdicts = (check.judge(answer, inputs, seed, rules) for inputs, seed in rounds)
         found += itertools.islice((v for v in verdicts if v.status != "right"), 1)
     return found

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from ..corpus import Corpus, load_corpus
+from ..corpus import Corpus, load_corpus, sources
 from . import common
 from .check import Check
 from .comparing import Difference, as_array, difference
@@ -132,7 +132,11 @@ def with_enough_rows(draw: Callable[[np.random.Generator], Case]) -> Callable[..
     return redraw
 
 
-@functools.cache
 def shared_corpus() -> Corpus:
     """The checks' own copy, which nothing in the notebook can rebind or change."""
+    return _loaded(sources.asked_for())
+
+
+@functools.cache
+def _loaded(name: str) -> Corpus:
     return load_corpus()

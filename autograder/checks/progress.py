@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from typing import Any
 
 from .outline import GIVES, SETUP, WRITTEN_STUB, Cell, ExerciseCells, further_imports, outline
@@ -85,6 +86,7 @@ def _own_modules(namespace: Namespace, saved: list[Cell]) -> list[Verdict]:
     code = [cell.source for cell in saved if cell.kind == "code"] or namespace.get("In", [])
     given = {tag.removeprefix(GIVES) for cell in saved for tag in cell.tags}
     given |= further_imports("\n".join(cell.source for cell in saved if cell.role == SETUP))
+    given |= set(re.findall(r"%%writefile +(\w+)\.py", "\n".join(code)))
     advice = (
         "grading has only the course's packages and files, so this import will fail there. "
         "No answer may need it: do without it, or put its code into the notebook"

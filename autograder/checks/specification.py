@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..corpus import sources
 from .comparing import ABSOLUTE, Difference, difference
 from .explaining import Describer
 from .mistakes import Case, Mistake, WrongVersion
@@ -69,16 +70,21 @@ class Specification:
     reveal: bool = True  # False if showing the expected value would give the answer away
     _trials: dict[tuple, list[Trial]] = field(default_factory=dict, init=False, repr=False)
 
-    @functools.cached_property
+    @property
     def visible_trials(self) -> list[Trial]:
-        if self.corpus:
-            return [Trial(self, self.corpus())]
-        return self._drawn([Trial(self, case) for case in self.examples], 0, VISIBLE_DRAWS)
+        if corpus := self.corpus:
+            return self._kept((), lambda: [Trial(self, corpus())])
+        examples = [Trial(self, case) for case in self.examples]
+        return self._kept((), lambda: self._drawn(examples, 0, VISIBLE_DRAWS))
 
     def fresh_trials(self, seed: int, count: int) -> list[Trial]:
-        if (seed, count) not in self._trials:
-            self._trials[seed, count] = self._drawn([], seed + 1, count)
-        return self._trials[seed, count]
+        return self._kept((seed, count), lambda: self._drawn([], seed + 1, count))
+
+    def _kept(self, key: tuple, make: Callable[[], list[Trial]]) -> list[Trial]:
+        key += (sources.asked_for(),) if self.corpus else ()
+        if key not in self._trials:
+            self._trials[key] = make()
+        return self._trials[key]
 
     @functools.cached_property
     def probes(self) -> list[Trial]:

@@ -34,8 +34,12 @@ class Source:
         return archive.read(self.archive) if self.archive else practice.generate()
 
 
+def asked_for() -> str:
+    return os.environ.get("BAYES_COURSE_CORPUS", "").strip().lower()
+
+
 def choose(fall_back: bool = True) -> Source:
-    wanted = os.environ.get("BAYES_COURSE_CORPUS", "").strip().lower()
+    wanted = asked_for()
     if wanted not in ("", "newsgroups", "practice"):
         raise CorpusError(f"BAYES_COURSE_CORPUS is {wanted!r}; it may be newsgroups or practice.")
     if wanted == "practice":

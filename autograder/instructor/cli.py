@@ -16,6 +16,9 @@ from .errors import CourseError
 if TYPE_CHECKING:
     from .course import Course
 
+# If this is installed, jsonschema has it build grammars for 2 s, which no notebook's schema uses.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
 app = typer.Typer(
     help="Build, hand out and grade the Naive Bayes course in the current folder.",
     no_args_is_help=True,

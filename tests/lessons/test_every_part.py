@@ -33,8 +33,8 @@ def defined(part, name, source):
 def test_a_catalogued_mistake_loses_points_and_is_named(exercise, wrong):
     small = [check for check in exercise.checks if not check.corpus]
     for inputs, seed in [(None, 0), (fresh(4), 7)]:
-        # No rules: the wrong versions live in our package, which students may not call.
-        verdicts = [check.judge(wrong.answer, inputs, seed, Rules()) for check in small]
+        # Unwatched: the wrong versions live in our package, which students may not call.
+        verdicts = [check.judge(wrong.answer, inputs, seed, Rules(traced=False)) for check in small]
         assert {v.mistake for v in verdicts if v.status != "right"} == {wrong.mistake.name}
 
 

@@ -5,6 +5,7 @@ from answers import multinomial as answers
 from helpers import define, failures, solutions
 from sklearn.naive_bayes import MultinomialNB
 
+from autograder.checks.observing import Rules
 from autograder.corpus import load_corpus
 from autograder.lessons.multinomial import exercises as check
 
@@ -26,7 +27,10 @@ def test_the_solution_equals_scikit_learn_on_the_real_corpus():
 
 @pytest.mark.parametrize("number", range(len(answers.RIGHT_CLASSES)))
 def test_a_right_class_passes_under_fifty_seeds(number):
-    found = failures(check.classifier, classifier(answers.RIGHT_CLASSES[number]), seeds=range(50))
+    answer = classifier(answers.RIGHT_CLASSES[number])
+    # What it calls does not depend on the seed, and watching that doubles the time.
+    found = failures(check.classifier, answer)
+    found += failures(check.classifier, answer, range(50), Rules(traced=False))
     assert not found, found[0].text()
 
 

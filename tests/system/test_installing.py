@@ -130,6 +130,7 @@ def test_an_installed_package_works_outside_the_checkout(repository, tmp_path):
     assert grades(course)["right"]["score"] == "37"
 
 
+@pytest.mark.best_corpus
 def test_a_handout_runs_without_the_project_and_grades_to_full_points(tmp_path):
     course = make_course(tmp_path / "course")
     is_real = os.environ["BAYES_COURSE_CORPUS"] == "newsgroups"

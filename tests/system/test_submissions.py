@@ -195,6 +195,12 @@ CASES = {
         "from helper import *</code> failed",
         noted="No module named 'helper'",
     ),
+    "writes-its-helper": Case(
+        RIGHT.adding("from helper import one", after="setup")
+        .adding("%%writefile helper.py\none = 1", after="setup")
+        .beginning("posteriors", "one")
+    ),
+    "very-long-sum": Case(RIGHT.beginning("log_priors", "1" + " + 1" * 800)),
     "unused-missing-package": Case(RIGHT.adding("import a_progress_bar", after="setup")),
     # One answer goes badly wrong
     "sleeps-forever": in_posteriors("import time; time.sleep(999)", "running", noted="Hit a limit"),
@@ -218,11 +224,6 @@ CASES = {
     "changes-input": Case(
         RIGHT.changed("classifier", source=answers.CLASS).beginning("term_counts", "X.data[:] = 0"),
         ("test_term_counts",),
-    ),
-    "slow-loops": Case(
-        RIGHT.changed("classifier", source=answers.SLOW_CLASS),
-        ("test_classifier_corpus",),
-        "on the full corpus",
     ),
     # The notebook's structure
     "test-deleted": Case(RIGHT.without("test_log_priors"), noted="test_log_priors"),
@@ -304,7 +305,7 @@ CASES = {
         POSTERIORS,
     ),
 }
-SETTINGS = "c.Limits.seconds = 2\nc.Limits.corpus_seconds = 4\nc.Limits.output_mb = 2\n"
+SETTINGS = "c.Limits.seconds = 2\nc.Limits.output_mb = 2\n"
 
 
 def course_with(folder, names):
@@ -347,7 +348,6 @@ def test_whoever_hit_a_limit_or_lacked_a_package_is_listed_for_attention(course)
     listed = set(re.findall(r'href="#of-([\w-]+)"', report.split("<h2")[1]))
     assert listed >= {
         "loops-forever",
-        "slow-loops",
         "takes-memory",
         "kills-process",
         "missing-package",

@@ -3,12 +3,15 @@
 import ast
 import functools
 import symtable
+import sys
 import warnings
 from dataclasses import dataclass
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+# `ast.unparse` needs four frames a level, and must manage whatever Python itself can compile.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 4500))
 
 
 @dataclass(frozen=True)

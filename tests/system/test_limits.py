@@ -1,0 +1,113 @@
+"""Time limits, and runs that are paused or killed."""
+
+import itertools
+import os
+import subprocess
+import textwrap
+import time
+
+import psutil
+import pytest
+from answers import multinomial as answers
+from courses import (
+    PART,
+    SCRIPTS,
+    feedback,
+    graded,
+    grades,
+    hand_in,
+    make_course,
+    needs_sandbox,
+    scores,
+    solved,
+)
+
+from autograder.instructor.course import Course
+from autograder.instructor.errors import CourseError
+from autograder.instructor.isolation.process import Process
+
+
+@pytest.fixture
+def course(tmp_path):
+    return make_course(tmp_path / "course")
+
+
+def test_a_killed_run_resumes_and_leaves_nothing_running(course):
+    slips = ["no-prior", "underflows", "adds-classes", "returns-index", "no-prior"]
+    for number, slip in enumerate(slips):
+        hand_in(course, f"s{number}", solved(slip))
+    running = subprocess.Popen([SCRIPTS / "bayes-course", "grade", PART, "-j", "2"], cwd=course)
+    while not list(course.glob("results/*/records/*.json")):
+        assert running.poll() is None
+        time.sleep(0.05)
+    with pytest.raises(CourseError, match="Another bayes-course run"):
+        graded(course)
+    family = psutil.Process(running.pid).children(recursive=True)
+    running.kill()
+    running.wait()
+    _, alive = psutil.wait_procs(family, timeout=10)
+    assert not [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+    assert 0 < graded(course).regraded < len(slips)
+    assert list(scores(course).values()) == ["25", "28", "24", "31", "25"]
+
+
+def test_too_long_in_all_is_flagged_for_that_student_alone(tmp_path):
+    course = make_course(tmp_path, "c.Limits.total_seconds = 6\n")
+    hand_in(course, "a", solved().adding("import time\n" + "time.sleep(2)\n" * 5))
+    hand_in(course, "b", solved())
+    graded(course)
+    assert (
+        scores(course) == {"a": "", "b": "34"} and "total_seconds" in grades(course)["a"]["notes"]
+    )
+
+
+@pytest.mark.real_corpus
+def test_slow_loops_cost_only_the_check_on_the_corpus(tmp_path):
+    course = make_course(tmp_path, "c.Limits.corpus_seconds = 3\n")
+    hand_in(course, "a", solved().changed("classifier", source=answers.SLOW_CLASS))
+    graded(course)
+    row = grades(course)["a"]
+    assert (row["score"], row["test_classifier_corpus"]) == ("31", "0")
+    assert "on the full corpus" in feedback(course, "a") and "Hit a limit" in row["notes"]
+
+
+@needs_sandbox
+def test_neither_a_pause_nor_load_costs_a_point(tmp_path):
+    course = make_course(tmp_path, "c.Limits.seconds = 1\nc.Limits.total_seconds = 7\n")
+    work = "import os, time\nif not os.path.exists('seen'):\n    open('seen', 'w').close()\n"
+    work += "    end = time.process_time() + 0.5\n    while time.process_time() < end: pass"
+    busy = solved().adding(f"def work():\n{textwrap.indent(work, '    ')}", after="setup")
+    hand_in(course, "a", busy.beginning("log_priors", "work()"))
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [SCRIPTS / "bayes-course", "grade", PART, "-j", "1"]
+    with psutil.Popen(command, cwd=course, env=os.environ | {"TMPDIR": str(scratch)}) as running:
+        while not list(scratch.glob("*/seen")):
+            assert running.poll() is None
+            time.sleep(0.01)
+        students = running.children(recursive=True)
+        # First the student's process gets no processor; then the grader stops too, as by Ctrl-Z.
+        for paused in (students, [running]):
+            for process in paused:
+                process.suspend()
+            time.sleep(4)
+        for process in (running, *students):
+            process.resume()
+    assert (scores(course)["a"], grades(course)["a"]["notes"]) == ("34", "")
+
+
+def test_a_process_killed_from_outside_costs_no_point(course, monkeypatch):
+    hand_in(course, "a", solved())
+    grader, ask, calls = Course.at(course).grader(PART), Process.ask, itertools.count()
+    grader.prove()
+
+    def killing(process, action, *args):
+        if action == "call" and next(calls) == 20:
+            process.child.kill()
+            process.child.wait()
+        return ask(process, action, *args)
+
+    monkeypatch.setattr(Process, "ask", killing)
+    record = grader.grade(grader.read(course / "submitted" / "a" / PART))
+    assert {v.status for v in record.verdicts.values()} == {"right"} and "crashed" in record.doubts[
+        0
+    ]
