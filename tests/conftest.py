@@ -11,6 +11,33 @@ REAL_ARCHIVE = sources.local_archive()
 BEST_CORPUS = os.environ["BAYES_COURSE_CORPUS"] = "newsgroups" if REAL_ARCHIVE else "practice"
 # Test processes already fill the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Reusing freed memory spares the page faults that large arrays would cost each time.
+os.environ.update(dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(1 << 30)))
+LONGEST = ["every_part", "submissions", "grading", "released", "installing", "editions", "limits"]
+
+
+@pytest.fixture(scope="module")
+def execute():
+    """Runs notebooks on the practice corpus in one real kernel, which is emptied for each."""
+    from jupyter_client import AsyncKernelManager
+    from jupyter_core.utils import run_sync
+    from nbclient import NotebookClient
+    from nbformat.v4 import new_code_cell
+
+    kernel = AsyncKernelManager()
+
+    def executed(notebook, folder="."):
+        start = f"__import__('os').chdir({os.path.abspath(folder)!r})\n%reset -f\n"
+        start += "get_ipython().history_manager.input_hist_raw.clear()"
+        notebook.cells.insert(0, new_code_cell(start))
+        client = NotebookClient(notebook, km=kernel)
+        client.execute(env=os.environ | {"BAYES_COURSE_CORPUS": "practice"})
+        client.kc.stop_channels()
+        del notebook.cells[0]
+        return notebook
+
+    yield executed
+    run_sync(kernel.shutdown_kernel)(now=True)
 
 
 @pytest.fixture
@@ -42,6 +69,11 @@ def pytest_xdist_auto_num_workers():
 def pytest_configure(config):
     config.addinivalue_line("markers", "real_corpus: needs the real 20 Newsgroups archive")
     config.addinivalue_line("markers", "best_corpus: uses that archive if there is one")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files first and the shortest last, so that all cores finish together."""
+    items.sort(key=lambda i: (i.path.stem[5:] not in LONGEST, i.path.parent.name != "system"))
 
 
 def pytest_collection_finish():

@@ -4,7 +4,6 @@ import nbformat
 import pytest
 from courses import NOTEBOOK, PART, checkout, edit_master, make_course, run, solved
 from helpers import ROOT
-from nbclient import NotebookClient
 
 PARTS = checkout().assignments()
 
@@ -42,9 +41,8 @@ def test_the_release_holds_no_solution_hidden_test_or_model_answer(part):
 
 
 @pytest.mark.parametrize("part", PARTS)
-def test_an_untouched_notebook_runs_calmly_on_the_practice_corpus(part, monkeypatch):
-    monkeypatch.setenv("BAYES_COURSE_CORPUS", "practice")
-    notebook = NotebookClient(edition("notebooks", part)).execute()
+def test_an_untouched_notebook_runs_calmly_on_the_practice_corpus(part, execute):
+    notebook = execute(edition("notebooks", part))
     assert_calm(notebook)
     verdicts = [text for text in shown(notebook) if text[0] in "✓✗○"]
     assert len(verdicts) == len(checkout().master(part).having("test"))
@@ -52,9 +50,8 @@ def test_an_untouched_notebook_runs_calmly_on_the_practice_corpus(part, monkeypa
 
 
 @pytest.mark.parametrize("part", PARTS)
-def test_a_solved_notebook_runs_on_the_practice_corpus(part, monkeypatch):
-    monkeypatch.setenv("BAYES_COURSE_CORPUS", "practice")
-    notebook = NotebookClient(edition("solutions", part)).execute()
+def test_a_solved_notebook_runs_on_the_practice_corpus(part, execute):
+    notebook = execute(edition("solutions", part))
     assert_calm(notebook)
     assert {text[0] for text in shown(notebook) if text[0] in "✓✗○"} == {"✓"}
 

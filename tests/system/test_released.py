@@ -21,7 +21,6 @@ from courses import (
     solved,
 )
 from helpers import ROOT
-from nbclient import NotebookClient
 
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
@@ -177,7 +176,7 @@ def test_the_old_config_still_drives_plain_nbgrader(course):
 
 
 @pytest.mark.parametrize("part", PARTS)
-def test_a_solved_self_study_notebook_runs_and_keeps_its_score(course, part):
+def test_a_solved_self_study_notebook_runs_and_keeps_its_score(course, part, execute):
     master = Course.at(course).master(part)
     folder = course / "notebooks" / part
     notebook = nbformat.read(folder / f"{master.notebook}.ipynb", as_version=4)
@@ -185,7 +184,7 @@ def test_a_solved_self_study_notebook_runs_and_keeps_its_score(course, part):
     for cell in notebook.cells:
         cell.source = answers.get(cell.id, cell.source)
     nbformat.write(notebook, folder / f"{master.notebook}.ipynb")
-    NotebookClient(notebook, resources={"metadata": {"path": str(folder)}}).execute()
+    execute(notebook, folder)
     shown = [o.data for cell in notebook.cells for o in cell.get("outputs", []) if "data" in o]
     verdicts = [data for data in shown if data["text/plain"][0] in "✓✗○"]
     assert [data["text/plain"][0] for data in verdicts] == ["✓"] * len(master.having("test"))
