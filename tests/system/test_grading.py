@@ -208,6 +208,7 @@ def test_a_users_slip_gets_a_message_without_a_traceback(course, tmp_path):
     outputs = {
         "is not a course": grade(tmp_path, code=1),
         "This course has: 01_multinomial": run(course, "bayes-course", "grade", "part1", code=1),
+        "Missing argument": run(course, "bayes-course", "grade", code=2),
         "nothing to grade": grade(course, code=1),
         "is not empty": run(tmp_path, "bayes-course", "init", course, code=1),
         "no limit c.Limits.secs": grade(make_course(tmp_path / "b", "c.Limits.secs = 1"), code=1),
