@@ -147,7 +147,7 @@ def test_a_handout_runs_without_the_project_and_grades_to_full_points(tmp_path):
     finished = solved(written=True).changed("why_smooth", source=untouched().source("why_smooth"))
     (folder / NOTEBOOK).write_bytes(bytes(finished))
     load_corpus()  # its counts are found by the archive's contents, so the handout must have that
-    shutil.copytree(cache.folder(), tmp_path / "cache", ignore=shutil.ignore_patterns("*.gz"))
+    shutil.copytree(cache.folder(), tmp_path / "cache", ignore=shutil.ignore_patterns("*.gz", ".*"))
     env = {"BAYES_COURSE_ARCHIVE": "", "BAYES_COURSE_CACHE": str(tmp_path / "cache")}
     run(
         folder,

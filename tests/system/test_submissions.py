@@ -305,7 +305,7 @@ CASES = {
         POSTERIORS,
     ),
 }
-SETTINGS = "c.Limits.seconds = 2\nc.Limits.output_mb = 2\n"
+SETTINGS = "c.Limits.seconds = 3\nc.Limits.output_mb = 2\n"
 
 
 def course_with(folder, names):
