@@ -4,7 +4,7 @@ import os
 import pytest
 
 import autograder.instructor.cli  # noqa: F401 (first, since it spares a slow import)
-from autograder.corpus import sources
+from autograder.corpus import load_corpus, sources
 
 REAL_ARCHIVE = sources.local_archive()
 # Tests never download: without an archive, everything runs on the practice corpus.
@@ -62,11 +62,13 @@ def without_running_code(monkeypatch):
 
 
 def pytest_xdist_auto_num_workers():
-    """One more than the cores, since tests often wait for a limit, a kernel or a browser."""
-    return min((os.cpu_count() or 1) + 1, 4)
+    """More than the cores, since tests often wait for a limit, a kernel or a browser."""
+    return min((os.cpu_count() or 1) + 2, 4)
 
 
 def pytest_configure(config):
+    if not hasattr(config, "workerinput") and config.args != ["tests/unit"]:
+        load_corpus()  # once, or each process would count its words at the same time
     config.addinivalue_line("markers", "real_corpus: needs the real 20 Newsgroups archive")
     config.addinivalue_line("markers", "best_corpus: uses that archive if there is one")
 

@@ -2,7 +2,7 @@ import re
 
 import nbformat
 import pytest
-from courses import NOTEBOOK, PART, checkout, edit_master, make_course, run, solved
+from courses import NOTEBOOK, PART, checkout, edit_master, make_course, run, solved, untouched
 from helpers import ROOT
 
 PARTS = checkout().assignments()
@@ -74,7 +74,10 @@ def test_plain_nbgrader_generates_the_same_release_and_validates(tmp_path):
     assert list(release.parent.iterdir()) == [release]
     assert release.read_bytes() == (ROOT / "release" / PART / NOTEBOOK).read_bytes()
     practice = {"BAYES_COURSE_CORPUS": "practice"}
-    assert "FAILED ON 13 CELL" in run(course, "nbgrader", "validate", release, **practice)
+    attempt = solved("no-prior").source("log_scores")
+    release.write_bytes(bytes(untouched().changed("log_scores", source=attempt)))
+    validation = run(course, "nbgrader", "validate", release, **practice)
+    assert "FAILED ON 13 CELL" in validation and "no-prior" in validation
     release.write_bytes(bytes(solved(written=True).beginning("log_priors", "np.log(np.zeros(1))")))
     assert "Success!" in run(course, "nbgrader", "validate", release, **practice)
 

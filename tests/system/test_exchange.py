@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from courses import NOTEBOOK, graded, grades, hand_in, make_course, needs_sandbox, run, solved
+from courses import graded, grades, hand_in, make_course, needs_sandbox, run, solved
 from helpers import ROOT
 
 from autograder.instructor.isolation import sandbox
@@ -28,13 +28,6 @@ def test_an_instructor_and_two_students_as_separate_accounts():
         os.chmod(root, 0o755)
         week = [sys.executable, Path(__file__).with_name("exchange_week.py"), root]
         run(root, Path("/usr/bin/env"), "bwrap", *view, *week, PYTHONPATH=str(ROOT / "tests"))
-
-
-def test_validation_names_the_mistake(tmp_path):
-    (tmp_path / NOTEBOOK).write_bytes(bytes(solved("no-prior")))
-    assert "no-prior" in run(
-        tmp_path, "nbgrader", "validate", NOTEBOOK, BAYES_COURSE_CORPUS="practice"
-    )
 
 
 @needs_sandbox
