@@ -62,8 +62,8 @@ def without_running_code(monkeypatch):
 
 
 def pytest_xdist_auto_num_workers():
-    """More than the cores, since tests often wait for a limit, a kernel or a browser."""
-    return min((os.cpu_count() or 1) + 2, 4)
+    """One more than the cores, since tests often wait for a limit, a kernel or a browser."""
+    return min((os.cpu_count() or 1) + 1, 4)
 
 
 def pytest_configure(config):
@@ -80,6 +80,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # or every collection of garbage walks through all that was imported
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -38,7 +38,7 @@ HAS_SANDBOX = _has_sandbox()
 needs_sandbox = pytest.mark.skipif(not HAS_SANDBOX, reason="needs a bubblewrap that can start")
 
 
-def make_course(folder, settings="", parts=(PART, "02_bernoulli")):
+def make_course(folder, settings="", parts=(PART,)):
     """Like a fresh clone, with no gradebook. One secret lets a process reuse its hidden inputs."""
     for name in ("source", "release", "solutions"):
         for part in parts:

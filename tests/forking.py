@@ -32,6 +32,7 @@ def run(folder, program, args, env, account=None):
 
 def _main(folder, program, args, env, log, account):
     gc.freeze()
+    gc.set_threshold(50_000)
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)

@@ -27,6 +27,8 @@ from courses import (
 
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.intake import read_submission
+from autograder.instructor.limits import Limits
 from autograder.instructor.master import given
 
 
@@ -43,7 +45,7 @@ def with_hidden(master, cell, lines):
 @pytest.mark.best_corpus
 @pytest.mark.parametrize("part", checkout().assignments())
 def test_each_part_grades_to_full_automatic_points_and_to_zero(tmp_path, part):
-    course = make_course(tmp_path, parts=checkout().assignments())
+    course = make_course(tmp_path, parts=[part])
     hand_in(course, "right", solved(part=part, written=True), part)
     hand_in(course, "untouched", untouched(part), part)
     moved = untouched(part)
@@ -62,8 +64,9 @@ def test_each_part_grades_to_full_automatic_points_and_to_zero(tmp_path, part):
         "untouched": (0, "not attempted"),
     }
     hand_in(course, "pasted", solved(part=part, written=True).bare(), part)
-    read = Course.at(course).grader(part).read
-    pasted, right = (read(course / "submitted" / name / part) for name in ("pasted", "right"))
+    known = checkout().master(part), checkout().other_masters(part), Limits()
+    folders = (course / "submitted" / name / part for name in ("pasted", "right"))
+    pasted, right = (read_submission(folder, *known) for folder in folders)
     assert (pasted.code, pasted.layout) == (right.code, right.layout)
 
 

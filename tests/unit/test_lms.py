@@ -221,7 +221,7 @@ def test_from_a_moodle_zip_to_a_filled_moodle_sheet(without_running_code, tmp_pa
 def taken_in(folder, files, settings=""):
     """The files of each student after a download has been taken in."""
     if not folder.joinpath("source").exists():
-        make_course(folder, settings)
+        make_course(folder, settings, parts=[PART, "02_bernoulli"])
     course = Course.at(folder)
     downloads.import_download(
         course, course.master(PART), write_zip(folder / "download.zip", files)
