@@ -18,8 +18,9 @@ from jupyter_core.paths import jupyter_config_path
 from nbconvert.exporters import NotebookExporter, ResourcesDict
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
-from sqlalchemy import make_url, text
+from sqlalchemy import NullPool, create_engine, inspect, make_url, text
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
 
@@ -40,6 +41,16 @@ CONFIG = "nbgrader_config.py"
 
 def _to_stderr(warning: str) -> None:
     print(f"Warning: {warning}", file=sys.stderr, flush=True)
+
+
+def _stamp_if_new(url: str) -> None:
+    """Note the schema's version, which nbgrader would start a second Python to find out."""
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        if not inspect(connection).get_table_names():
+            from alembic.migration import MigrationContext
+            from alembic.script import ScriptDirectory
+
+            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 class Finish(ComputeChecksums):
@@ -220,6 +231,7 @@ class Course:
                 f"or take the `db_url` lines from the {CONFIG} that `bayes-course update` provides."
             )
         try:
+            _stamp_if_new(url)
             book = Gradebook(url, self.folders.course_id)
             is_sqlite = url.startswith("sqlite")
             state = book.db.execute(text("PRAGMA quick_check")).scalar() if is_sqlite else "ok"

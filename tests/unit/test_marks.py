@@ -18,6 +18,8 @@ from courses import (
     mark,
     solved,
 )
+from nbgrader.api import get_alembic_version
+from sqlalchemy import text
 
 from autograder.instructor.authoring import editions
 from autograder.instructor.course import Course
@@ -204,3 +206,9 @@ def test_the_report_begins_with_who_needs_attention_and_why(course):
     assert "1&nbsp;to mark, 1&nbsp;blank" in row
     with Course.at(course).gradebook() as book:
         assert {(s.last_name, s.first_name) for s in book.students} == {("a", ""), ("late", "")}
+
+
+def test_a_new_gradebook_has_the_schema_version_that_nbgrader_would_give_it(tmp_path):
+    with Course.at(make_course(tmp_path)).gradebook() as book:
+        stamped = book.db.execute(text("SELECT version_num FROM alembic_version")).scalars().all()
+    assert stamped == [get_alembic_version()]
