@@ -23,9 +23,11 @@ from courses import (
 )
 from helpers import ROOT
 
+from autograder.corpus import sources
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.isolation import sandbox
+from autograder.instructor.limits import Limits
 from autograder.instructor.package import INSTRUCTOR
 
 
@@ -113,3 +115,9 @@ def test_grading_does_not_start_if_the_sandbox_would_show_the_masters(course, mo
     monkeypatch.setattr(sandbox, "_installed_masters", set)
     with pytest.raises(CourseError, match="would show students .*packaged/source"):
         Course.at(course).grader(PART)
+
+
+@needs_sandbox
+def test_a_hidden_folder_inside_another_leaves_no_name_behind():
+    """As when `grade_notebook` is given a master in the checkout."""
+    assert not sandbox.Sandbox.best(ROOT / "source" / PART, sources.choose(), Limits()).unavailable

@@ -139,11 +139,15 @@ class Sandbox:
         private = (*self.private, *cache.folder().glob(f"{private_cache.PREFIX}*"))
         hidden = {p.resolve() for p in (self.course, TEMPLATE, INSTRUCTOR, *private) if p.is_dir()}
         hidden = (hidden | _installed_masters()) - {INSTRUCTOR / "packaged"}
+
+        def mount_around(path: Path) -> Path | None:
+            return next((parent for parent in path.parents if parent in real | hidden), None)
+
+        hidden -= {path for path in hidden - real if mount_around(path) in hidden}
         mounts = [(path, ["--ro-bind", str(path), str(path)]) for path in real]
         mounts += [(path, ["--tmpfs", str(path)]) for path in hidden]
         for link in {link for path in shown if path.exists() for link in _links_to(path)}:
-            around = next((parent for parent in link.parents if parent in real | hidden), None)
-            if around is None or around in hidden:
+            if mount_around(link) in (None, *hidden):
                 mounts.append((link, ["--symlink", os.readlink(link), str(link)]))
         way = ["--bind", str(scratch)] if scratch else ["--tmpfs"]  # which each fork covers
         scratch = scratch or FORKS_SCRATCH
