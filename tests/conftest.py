@@ -89,6 +89,7 @@ def without_running_code(monkeypatch):
         return found, []
 
     monkeypatch.setattr(Grader, "_verdicts", verdicts)
+    monkeypatch.setattr(Grader, "expect", lambda grader, students: None)
     monkeypatch.setattr(Sandbox, "best", Sandbox)
 
 

@@ -18,6 +18,7 @@ from .. import cache
 from ..course import Course
 from ..errors import CourseError
 from ..grading import workers
+from ..grading.grader import Grader
 from ..grading.records import Record
 from ..lms import downloads, extensions
 from ..lms.receipts import Receipt
@@ -57,22 +58,29 @@ def grade(
         unchanged, report = Unchanged(course, master), ClassReport(course, master, [], only=only)
         wanted, afresh = [only] if only else students, force or bool(only)
         changed = [student for student in wanted if not unchanged.is_graded(student) or afresh]
+        if changed:
+            grader = course.grader(assignment)
+            grader.expect(len(changed))
         accounts = gradebook.prepare(course, book, master, students)
-        with closing(_graded(course, master, changed, jobs, afresh)) as graded:
-            for student, record, has_run in graded:
-                report.regraded += has_run
-                view = marking_view.notebook(master, record)
-                files.write(marking_view.path(course, master, student), json.dumps(view))
-                report.results += publish(course, book, master, accounts, {student: record})
-                unchanged.note_graded(student, record)
         rest = sorted({*students} - {*changed})
         if only:
             records = _present_records(course, master, rest, unchanged)
             report.results += _stored_results(course, book, master, rest, records)
         else:
-            report.results += publish(
-                course, book, master, accounts, _records(course, master, rest)
-            )
+            records = _records(course, master, rest)
+            report.results += publish(course, book, master, accounts, records)
+        if changed:
+            with closing(_graded(course, grader, changed, jobs, afresh)) as graded:
+                for student, record, has_run in graded:
+                    report.regraded += has_run
+                    view = marking_view.notebook(master, record)
+                    files.write(marking_view.path(course, master, student), json.dumps(view))
+                    account = accounts.pop(student)
+                    publish(course, book, master, {student: account}, {student: record})
+                    unchanged.note_graded(student, record)
+            # Read back now that the workers have gone, so that a larger class is no larger peak.
+            records = _records(course, master, changed)
+            report.results += _stored_results(course, book, master, changed, records)
         report.results.sort(key=lambda result: result.student)
         warn_of_moved_penalties(course, book, assignment)
         report.write()
@@ -80,19 +88,16 @@ def grade(
 
 
 def _graded(
-    course: Course, master: Master, students: list[str], jobs: int | None, afresh: bool
+    course: Course, grader: Grader, students: list[str], jobs: int | None, afresh: bool
 ) -> Generator[tuple[str, Record, bool], None, None]:
     """Each one's new record, and whether their code had to be run for it."""
-    if not students:
-        return
-    part, console, fingerprints = master.assignment, Console(stderr=True), {}
+    part, console, fingerprints = grader.master.assignment, Console(stderr=True), {}
 
     def job(student: str) -> tuple[str, Path, Record | None]:
         previous = None if afresh else Record.load(course.record_path(part, student))
         fingerprints[student] = previous and previous.fingerprint
         return student, course.folder("submitted", part, student), previous
 
-    grader = course.grader(part)
     with closing(workers.grade_all(grader, map(job, students), jobs or _cores())) as graded:
         for student, record in track(
             graded, "Grading", len(students), console=console, disable=not console.is_terminal

@@ -31,6 +31,8 @@ from .remembering import Memory
 # Errors that a student's own machine would not have raised.
 LACKING = re.compile(r"`(ModuleNotFoundError|ImportError|FileNotFoundError|URLError)`: .*")
 
+LARGE_CLASS = 30  # in which somebody will import scikit-learn
+
 
 class Grader:
     def __init__(
@@ -43,6 +45,13 @@ class Grader:
         self.versions = digest(sandbox.corpus.fingerprint(), code, *libraries)
         self._judge, self._starter = Judge(master, seed), Starter(sandbox)
         self._proven = False
+
+    def expect(self, students: int) -> None:
+        """Start the processes that theirs will be forks of, and go on while those get ready."""
+        usual = program.preparation(self.master)
+        self._starter.prepare(usual)
+        if students >= LARGE_CLASS:
+            self._starter.prepare(replace(usual, modules=usual.modules + program.HEAVY))
 
     def read(self, folder: Path) -> Work:
         return read_submission(folder, self.master, self.others, self.sandbox.limits)

@@ -1,5 +1,6 @@
 """Grading many students at once, each in a worker whose death costs only that student's run."""
 
+import ctypes
 import gc
 import itertools
 import multiprocessing
@@ -35,6 +36,7 @@ def grade_all(
     first = list(itertools.islice(waiting, count))
     if START_METHOD == "fork" and len(first) > 1:
         grader.prove()
+        _spare_memory()
     running: dict[Any, _Worker] = {}  # by connection
 
     def hand_over(job: Job, worker: _Worker | None = None) -> None:
@@ -58,6 +60,12 @@ def grade_all(
     finally:
         for worker in running.values():
             worker.end()
+
+
+def _spare_memory() -> None:
+    gc.freeze()  # or collecting garbage would copy every page that the forks share
+    with suppress(AttributeError):  # only glibc has this, or needs it
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class _Worker:
@@ -90,7 +98,6 @@ class _Worker:
 
 
 def _serve(grader: Grader, connection: Connection) -> None:
-    gc.freeze()  # or collecting garbage would copy every page that is shared with the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
