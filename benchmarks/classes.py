@@ -13,6 +13,7 @@ from autograder.instructor.commands.samples import solved
 from autograder.instructor.course import Course
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
+tests_helpers = importlib.import_module("helpers")
 # Python loops over every cell or count take minutes on the corpus. A classifier with those would
 # measure `corpus_seconds` and nothing else, so they appear only in steps that it does not call.
 LOOPS = ("X[i, t]", "x.toarray()")
@@ -20,9 +21,8 @@ LOOPS = ("X[i, t]", "x.toarray()")
 
 def work_together(lesson: str, answers: dict[str, str]) -> bool:
     """One right step may return a list or a sparse table, on which the next would crash."""
-    helpers = importlib.import_module("helpers")
-    exercise = helpers.part_named(lesson).exercises["classifier"]
-    answer, check = helpers.define(*answers.values())[exercise.answer], exercise.checks[0]
+    exercise = tests_helpers.part_named(lesson).exercises["classifier"]
+    answer, check = tests_helpers.define(*answers.values())[exercise.answer], exercise.checks[0]
     trials = check.visible_trials
     with redirect_stdout(None), redirect_stderr(None):  # some of the right answers print
         return all(t.passed_by(try_imitation(check.scenario, answer, t.case)) for t in trials)

@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/grading.py [rate] [parts] [scale] [SIZE]    (default: all three, and 100)
 
-rate     SIZE varied submissions of Part 1, on two cores and on one
+rate     SIZE varied submissions of Part 1, on two cores and on one, and the checks' share of that
 parts    each further right submission, in every part
 scale    ten times SIZE against SIZE, with memory
 """
@@ -18,6 +18,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import checks_alone
 import nbformat
 from classes import varied
 from measuring import Usage, fill_scikit_learns_cache, measure
@@ -127,6 +128,8 @@ def rate(scratch: Path, size: int) -> Usage:
         for name, seconds in others.items():
             ratio = seconds * size / used.seconds
             print(f"  {ratio:5.1f} times the rate of stock nbgrader {name} ({seconds:.2f} s)")
+    floor = checks_alone.seconds(course, varied(course, ASSIGNMENT, size))
+    print(f"The checks alone take {floor:.0f} s on two cores.")
     return used
 
 
