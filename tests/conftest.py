@@ -36,9 +36,10 @@ def execute():
     kernel = AsyncKernelManager()
 
     def executed(notebook, folder=".", draw=False):
-        """Figures are made, but turned into pictures only if asked, since that is slow."""
+        """Figures are made, but turned into (small) pictures only if asked, since that is slow."""
         start = f"__import__('os').chdir({os.path.abspath(folder)!r})\n%reset -f\n"
         start += f"%config InlineBackend.figure_formats = {['png'] * draw}\n"
+        start += "%config InlineBackend.print_figure_kwargs = dict(bbox_inches=None, dpi=20)\n"
         start += "get_ipython().history_manager.input_hist_raw.clear()"
         notebook.cells.insert(0, new_code_cell(start))
         client = NotebookClient(notebook, km=kernel)

@@ -2,7 +2,7 @@
 
 import importlib
 import json
-import tarfile
+import shutil
 from dataclasses import asdict
 
 import nbformat
@@ -55,8 +55,7 @@ PUBLIC = {
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     monkeypatch.setenv("BAYES_COURSE_CORPUS", "practice")
-    with tarfile.open(ROOT / "tests" / "released" / "course-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(ROOT / "tests" / "released" / "course-1.tar.xz", tmp_path)
     return tmp_path
 
 

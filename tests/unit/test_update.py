@@ -1,7 +1,6 @@
 """`bayes-course update`, with a newer package simulated by a copy of this one's course."""
 
 import shutil
-import tarfile
 
 import pytest
 from courses import NOTEBOOK, PART, edit_master, hand_in, make_course, solved
@@ -70,8 +69,7 @@ def test_a_part_in_use_is_left_and_the_new_version_put_aside(course, reason):
 
 
 def test_a_course_of_the_first_release_is_updated(tmp_path):
-    with tarfile.open(ROOT / "tests" / "released" / "course-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    shutil.unpack_archive(ROOT / "tests" / "released" / "course-1.tar.xz", tmp_path)
     for used in [*tmp_path.glob(f"submitted/*/{SECOND}"), tmp_path / "results" / SECOND]:
         shutil.rmtree(used)
     said = updated(tmp_path)
