@@ -10,6 +10,7 @@ from autograder.checks.observing import Rules
 from autograder.corpus import cache, load_corpus, sources
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.grading.grader import LARGE_CLASS
 from autograder.instructor.grading.remembering import Memory
 from autograder.instructor.isolation.process import CRASHED, Process
 from autograder.instructor.isolation.sandbox import Sandbox
@@ -144,6 +145,15 @@ def record_of(course, notebook):
     hand_in(course, "a", notebook)
     grader = Course.at(course).grader(PART)
     return grader.grade(grader.read(course / "submitted" / "a" / PART))
+
+
+def test_a_large_class_needs_no_process_but_those_prepared_at_the_start(course, monkeypatch):
+    grader = Course.at(course).grader(PART)
+    grader.expect(LARGE_CLASS)
+    monkeypatch.setattr("autograder.instructor.isolation.starting.Prepared", None)
+    hand_in(course, "a", solved().adding("import sklearn.preprocessing", after="setup"))
+    record = grader.grade(grader.read(course / "submitted" / "a" / PART))
+    assert {verdict.status for verdict in record.verdicts.values()} == {"right"}
 
 
 def test_remembered_trials_give_the_same_verdicts_and_no_student_sees_them(course, monkeypatch):
