@@ -1,11 +1,9 @@
 """The `bayes-course` command. Each command imports what it needs, so that --help is quick."""
 
 import functools
-import gc
 import io
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +12,8 @@ from typer import Argument, Option
 
 from .. import __version__
 from .errors import CourseError
+from .isolation.inside.lazy_numpy import defer_slow_submodules
+from .start_up import importing
 
 if TYPE_CHECKING:
     from .course import Course
@@ -35,7 +35,9 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(function)
     def guarded(*args: Any, **kwargs: Any) -> None:
-        from ..corpus import CorpusError
+        with importing():
+            defer_slow_submodules()
+            from ..corpus import CorpusError
 
         try:
             function(*args, **kwargs)
@@ -62,16 +64,6 @@ def options(
     for stream in (sys.stdout, sys.stderr):  # redirected on Windows, they cannot hold every name
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-@contextmanager
-def _importing() -> Iterator[None]:
-    """Imports make many objects and no garbage. Looking for some takes a fifth of their time."""
-    gc.disable()
-    yield
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
 
 
 def _course() -> "Course":
@@ -202,7 +194,7 @@ def grade(
     ] = None,
 ) -> None:
     """Take in and grade an assignment, and write feedback, grades.csv and the report."""
-    with _importing():
+    with importing():
         from .commands import grade as grading
         from .reports import terminal
 
@@ -224,7 +216,7 @@ def marks(
     ] = False,
 ) -> None:
     """Share out the written answers, take in the markers' files, and write marks.csv."""
-    with _importing():
+    with importing():
         from .commands import marks as marking
 
     if split is not None and files:
@@ -263,7 +255,7 @@ def export(
     ] = False,
 ) -> None:
     """Fill in the sheet that the LMS gave, and zip the feedback to send back."""
-    with _importing():
+    with importing():
         from .commands import export as exporting
 
     if sum(map(bool, (sheet, canvas, moodle))) > 1:
@@ -277,7 +269,7 @@ def export(
 @command
 def term() -> None:
     """Add up all parts in one table, with weights and the lowest dropped."""
-    with _importing():
+    with importing():
         from .commands.term import term
 
     term(_course()).summarise()

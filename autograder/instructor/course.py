@@ -93,6 +93,7 @@ class Course:
             self.warnings.append(warning)
             self._say(warning)
 
+    @functools.cache  # noqa: B019 (a course lives as long as its command)
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         """`step` is source, release, submitted, autograded or feedback."""
         name = getattr(self.folders, f"{step}_directory")
@@ -153,7 +154,7 @@ class Course:
         except (RuntimeError, ValueError, nbformat.ValidationError) as error:
             raise CourseError(f"{self.master_path(assignment)}: {error}") from error
 
-    @functools.cache  # noqa: B019 (a course lives as long as its command)
+    @functools.cache  # noqa: B019
     def master(self, assignment: str) -> Master:
         path, source = self.master_path(assignment), self.read_source(assignment)
         master = Master.of(path, source, self.release(assignment), self.folders.ignore)

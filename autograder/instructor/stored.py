@@ -45,16 +45,17 @@ def load(path: Path, version: int, build: Callable[[dict[str, Any]], T], remedy:
 
 
 def _plain(thing: Any) -> Any:
-    if isinstance(thing, set | frozenset):
-        return sorted(thing)
-    if isinstance(thing, Path | datetime):
-        return str(thing)
-    return {name: getattr(thing, name) for name in _fields(thing.__class__)}
+    return _converter(thing.__class__)(thing)
 
 
 @functools.cache
-def _fields(kind: Any) -> list[str]:
-    return [field.name for field in dataclasses.fields(kind)]
+def _converter(kind: Any) -> Callable[[Any], Any]:
+    if issubclass(kind, set | frozenset):
+        return sorted
+    if issubclass(kind, Path | datetime):
+        return str
+    names = [field.name for field in dataclasses.fields(kind)]
+    return lambda thing: {name: getattr(thing, name) for name in names}
 
 
 as_json = json.JSONEncoder(default=_plain).encode  # also of sets, paths, times and dataclasses

@@ -3,22 +3,21 @@
 import difflib
 import json
 import os
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
 import psutil
 from nbgrader.api import Gradebook
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 from ... import files
 from .. import cache
 from ..course import Course
 from ..errors import CourseError
 from ..grading import workers
-from ..grading.grader import Grader
 from ..grading.records import Record
 from ..lms import downloads, extensions
 from ..lms.receipts import Receipt
@@ -58,52 +57,54 @@ def grade(
         unchanged, report = Unchanged(course, master), ClassReport(course, master, [], only=only)
         wanted, afresh = [only] if only else students, force or bool(only)
         changed = [student for student in wanted if not unchanged.is_graded(student) or afresh]
-        if changed:
-            grader = course.grader(assignment)
-            grader.expect(len(changed))
-        accounts = gradebook.prepare(course, book, master, students)
         rest = sorted({*students} - {*changed})
-        if only:
-            records = _present_records(course, master, rest, unchanged)
-            report.results += _stored_results(course, book, master, rest, records)
-        else:
-            records = _records(course, master, rest)
-            report.results += publish(course, book, master, accounts, records)
-        if changed:
-            with closing(_graded(course, grader, changed, jobs, afresh)) as graded:
-                for student, record, has_run in graded:
-                    report.regraded += has_run
-                    view = marking_view.notebook(master, record)
-                    files.write(marking_view.path(course, master, student), json.dumps(view))
-                    account = accounts.pop(student)
-                    publish(course, book, master, {student: account}, {student: record})
-                    unchanged.note_graded(student, record)
-            # Read back now that the workers have gone, so that a larger class is no larger peak.
-            records = _records(course, master, changed)
-            report.results += _stored_results(course, book, master, changed, records)
+        with _grading(course, assignment, changed, jobs, afresh) as graded:
+            accounts = gradebook.prepare(course, book, master, students)
+            if only:
+                records = _present_records(course, master, rest, unchanged)
+                report.results += _stored_results(course, book, master, rest, records)
+            else:
+                records = _records(course, master, rest)
+                report.results += publish(course, book, master, accounts, records)
+            for student, record, has_run in graded:
+                report.regraded += has_run
+                view = marking_view.notebook(master, record)
+                files.write(marking_view.path(course, master, student), json.dumps(view))
+                publish(course, book, master, {student: accounts.pop(student)}, {student: record})
+                unchanged.note_graded(student, record)
+        # Read back now that the workers have gone, so that a larger class is no larger peak.
+        records = _records(course, master, changed)
+        report.results += _stored_results(course, book, master, changed, records)
         report.results.sort(key=lambda result: result.student)
         warn_of_moved_penalties(course, book, assignment)
         report.write()
     return report
 
 
-def _graded(
-    course: Course, grader: Grader, students: list[str], jobs: int | None, afresh: bool
-) -> Generator[tuple[str, Record, bool], None, None]:
-    """Each one's new record, and whether their code had to be run for it."""
-    part, console, fingerprints = grader.master.assignment, Console(stderr=True), {}
+@contextmanager
+def _grading(
+    course: Course, part: str, students: list[str], jobs: int | None, afresh: bool
+) -> Iterator[Iterable[tuple[str, Record, bool]]]:
+    """Each one's new record as it comes, and whether their code had to be run for it."""
+    if not students:
+        yield ()
+        return
+    grader, console, fingerprints = course.grader(part), Console(stderr=True), {}
+    grader.expect(len(students))
 
     def job(student: str) -> tuple[str, Path, Record | None]:
         previous = None if afresh else Record.load(course.record_path(part, student))
         fingerprints[student] = previous and previous.fingerprint
         return student, course.folder("submitted", part, student), previous
 
-    with closing(workers.grade_all(grader, map(job, students), jobs or _cores())) as graded:
-        for student, record in track(
-            graded, "Grading", len(students), console=console, disable=not console.is_terminal
-        ):
-            is_new = record.fingerprint != fingerprints[student]
-            yield student, record, is_new and bool(record.verdicts)
+    with (
+        workers.grading(grader, map(job, students), jobs or _cores()) as graded,
+        Progress(console=console, disable=not console.is_terminal) as progress,
+    ):
+        yield (
+            (student, record, record.fingerprint != fingerprints[student] and bool(record.verdicts))
+            for student, record in progress.track(graded, len(students), description="Grading")
+        )
 
 
 def _check_student(course: Course, assignment: str, student: str, download: Path | None) -> None:

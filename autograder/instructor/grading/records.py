@@ -1,6 +1,6 @@
 """What is known of one submission: the student's own work, and the verdicts on it."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ class Record:
         return None if self.work.answer(cell.name) else 0
 
     def save(self, path: Path) -> None:
-        stored.save(path, FORMAT, asdict(self))
+        stored.save(path, FORMAT, vars(self))
 
     @classmethod
     def load(cls, path: Path) -> "Record | None":

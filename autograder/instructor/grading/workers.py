@@ -8,8 +8,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Generator, Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -20,15 +20,16 @@ from .grader import Grader
 from .records import Record
 
 Job = tuple[str, Path, Record | None]  # student, folder, and what is known from the last run
+Results = Iterator[tuple[str, Record]]
 # A fork shares what the grader has imported, drawn and proven. Only on Linux is that safe.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 
 
-def grade_all(
-    grader: Grader, jobs: Iterable[Job], count: int
-) -> Generator[tuple[str, Record], None, None]:
+@contextmanager
+def grading(grader: Grader, jobs: Iterable[Job], count: int) -> Iterator[Results]:
+    """The first jobs are begun at once, so the caller may do other work before it reads."""
     if count == 1 and not grader.sandbox.unavailable:  # then no student can reach this process
-        yield from ((job[0], _graded_by(grader, *job[1:])) for job in jobs)
+        yield ((job[0], _graded_by(grader, *job[1:])) for job in jobs)
         return
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):  # the workers already fill the cores
         os.environ.setdefault(name, "1")
@@ -44,9 +45,7 @@ def grade_all(
         running[worker.connection] = worker
         worker.begin(job)
 
-    try:
-        for job in first:
-            hand_over(job)
+    def results() -> Results:
         while running:
             for connection in wait(list(running)):
                 worker = running[connection]
@@ -57,6 +56,11 @@ def grade_all(
                 if following:
                     hand_over(following, running.get(connection))
                 yield student, record or _failed(grader, "its process was ended")
+
+    try:
+        for job in first:
+            hand_over(job)
+        yield results()
     finally:
         for worker in running.values():
             worker.end()

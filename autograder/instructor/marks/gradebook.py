@@ -238,4 +238,5 @@ def _enrol(book: Gradebook, accounts: dict[str, Account]) -> None:
     for student in sorted(accounts.keys() - named):
         words = accounts[student].receipt.name.split() or [student]
         *first, last = [safe(word, 80).lstrip("-@") for word in words]
-        book.update_or_create_student(student, first_name=" ".join(first), last_name=last)
+        book.db.merge(Student(id=student, first_name=" ".join(first), last_name=last))
+    book.db.commit()

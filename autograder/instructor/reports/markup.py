@@ -90,7 +90,7 @@ _markdown.add_render_rule("image", _picture)
 # A marker's box shows no preview, so there only `code` and $x$ mean anything, and $5 is money.
 _typed = MarkdownIt("zero", {"breaks": True}).enable(["newline", "backticks"])
 _typed.use(dollarmath_plugin, renderer=formula, allow_space=False, allow_digits=False)
-_lexer, _formatter = PythonLexer(), HtmlFormatter(cssclass="code")
+_formatter = HtmlFormatter(cssclass="code")
 
 
 def text(markdown: str, cell: Any = None) -> Markup:
@@ -118,7 +118,7 @@ def _without_pictures(markdown: str) -> str:
 @functools.lru_cache(maxsize=256)
 @cache.remembered
 def _highlighted(source: str) -> str:
-    return highlight(source, _lexer, _formatter)
+    return highlight(source, PythonLexer(), _formatter)
 
 
 def _inert(page: str) -> str:

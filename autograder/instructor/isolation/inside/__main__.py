@@ -1,20 +1,13 @@
 """Starts a student's process, or the prepared one that forks them."""
 
 import gc
-import importlib.util
 import json
 import sys
 
+from .lazy_numpy import defer_slow_submodules
+
 gc.disable()  # collecting garbage in the middle of imports finds none
-
-import numpy  # noqa: E402
-
-# SciPy touches every submodule of NumPy. These slow ones can wait until somebody uses them.
-for name in ("f2py", "testing", "polynomial"):
-    if f"numpy.{name}" not in sys.modules and (spec := importlib.util.find_spec(f"numpy.{name}")):
-        spec.loader = importlib.util.LazyLoader(spec.loader)  # type: ignore[arg-type]
-        sys.modules[spec.name] = vars(numpy)[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[spec.name])
+defer_slow_submodules()
 
 from .serve import main  # noqa: E402
 
