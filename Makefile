@@ -2,7 +2,7 @@ PYTHON ?= python3
 PARALLEL = -n auto --dist loadfile --no-loadscope-reorder
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo quick test oldest lab book benchmark
+.PHONY: demo quick test linters all-tests oldest lab book benchmark
 
 demo: .venv/installed
 	.venv/bin/bayes-course demo
@@ -13,11 +13,16 @@ quick: .venv/installed
 	.venv/bin/pytest -q $(PARALLEL) tests/unit
 
 test: .venv/installed node_modules
+	$(MAKE) --no-print-directory --jobs=2 linters all-tests
+
+linters:
 	node_modules/.bin/eslint autograder
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/bayes-course build --check
+
+all-tests:
 	.venv/bin/pytest -q $(PARALLEL)
 
 # The tests again, with the oldest versions that requirements.txt allows.

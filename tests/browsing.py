@@ -20,6 +20,7 @@ def new_page():
     if not CHROMIUM:
         pytest.skip("needs chromium on PATH")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    quiet += ["--disable-gpu"]  # which would only be emulated
     loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, loopback_only])

@@ -15,7 +15,9 @@ from pathlib import Path
 import forking
 import nbgrader.api
 import pytest
+from alembic.script import ScriptDirectory
 from helpers import ROOT
+from nbgrader.dbutil import ALEMBIC_DIR
 
 from autograder.instructor.commands import grade as grading
 from autograder.instructor.commands import samples
@@ -88,13 +90,18 @@ def new_cell(source, kind="code", **roles):
     return cell | ({"outputs": [], "execution_count": None} if kind == "code" else {})
 
 
+@functools.cache
+def _schema_version():
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
+
+
 def run(folder, program, *args, code=0, **env):
     """The output of a command, which must end with `code`."""
     args, env = [*map(str, args)], os.environ | {"COLUMNS": "400"} | env
     if program in ("bayes-course", "nbgrader"):
         # With another PATH, the command must find alembic for itself.
         is_usual = env["PATH"] == os.environ["PATH"] and shutil.which("alembic")
-        revision = nbgrader.api.get_alembic_version() if is_usual else ""
+        revision = _schema_version() if is_usual else ""
         status, output = forking.run(folder, program, args, env, revision=revision)
     else:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}

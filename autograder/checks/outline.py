@@ -1,5 +1,6 @@
 """A notebook as plain data: which cell plays which role, and the exercises that they form."""
 
+import functools
 import re
 import sys
 from collections.abc import Mapping
@@ -118,6 +119,7 @@ class ExerciseCells:
         return sum(cell.points or 0 for cell in self.graded)
 
 
+@functools.lru_cache(maxsize=64)
 def _from_last_heading(text: str) -> str:
     """Without the heading."""
     headings = [m for m in re.finditer(r"(?ms)```.*?```|^(#{1,3}) [^\n]*", text) if m[1]]

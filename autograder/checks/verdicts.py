@@ -1,5 +1,6 @@
 """What a check concludes, and how that looks as text and as HTML."""
 
+import functools
 import html
 import re
 import textwrap
@@ -71,6 +72,7 @@ def box(body: str, status: str) -> str:
     )
 
 
+@functools.lru_cache(maxsize=1024)  # most of a class gets the same sentences
 def inline(text: str) -> str:
     """Text as HTML, with `backticks` as code."""
     code = r'<code style="background:none;padding:0">\1</code>'

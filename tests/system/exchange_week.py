@@ -20,6 +20,7 @@ RELEASE, WORK, COLLECT, FETCH_FEEDBACK = (re.findall(r"`(.*?)`", row) for row in
 
 
 def main(root):
+    forking.context.set_forkserver_preload([*forking.SLOW, "courses"])  # each fork imports it
     exchange, homes = root / "exchange", {name: root / name for name in (INSTRUCTOR, FIRST, SECOND)}
     exchange.mkdir()
     exchange.chmod(0o777)

@@ -1,6 +1,7 @@
 """A handout holds no answers, and its checks help as much as the package's."""
 
 import ast
+import functools
 import gc
 import importlib
 import json
@@ -39,6 +40,7 @@ def packed(course, assignment, for_self_study=False):
     return handout.contents(course, master, course.release(assignment), for_self_study)
 
 
+@functools.cache
 def of_part(part, for_self_study=False):
     return packed(checkout(), MASTERS[part].parent.name, for_self_study)
 

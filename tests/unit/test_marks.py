@@ -208,6 +208,17 @@ def test_the_report_begins_with_who_needs_attention_and_why(course):
         assert {(s.last_name, s.first_name) for s in book.students} == {("a", ""), ("late", "")}
 
 
+def test_naming_a_student_keeps_the_rest_of_their_row(tmp_path):
+    course = make_course(tmp_path)
+    with Course.at(course).gradebook() as book:
+        book.add_student("a", email="a@example.com", lms_user_id="17")
+    hand_in(course, "a", solved())
+    graded(course)
+    with Course.at(course).gradebook() as book:
+        (found,) = book.students
+        assert (found.last_name, found.email, found.lms_user_id) == ("a", "a@example.com", "17")
+
+
 def test_a_new_gradebook_has_the_schema_version_that_nbgrader_would_give_it(tmp_path):
     with Course.at(make_course(tmp_path)).gradebook() as book:
         stamped = book.db.execute(text("SELECT version_num FROM alembic_version")).scalars().all()
