@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from nbformat.v4 import new_code_cell
 
 from ..checks.outline import OWN_PROBLEM, STUDENT_ONLY, Cell, ExerciseCells, is_answered, outline
 from ..lessons.tables import with_table_hidden
@@ -31,6 +30,8 @@ def variable(exercise: ExerciseCells) -> str:
 
 
 def add_id_cells(notebook: Any, config: Any) -> None:
+    from nbformat.v4 import new_code_cell  # slow to import, and grading on Gradescope needs none
+
     for exercise, place in _by_hand(notebook) if (course := course_value(config)) else ():
         name = f"own-{exercise.answer.name}"[:64]
         if not any(cell.get("id") == name for cell in notebook.cells):
