@@ -1,5 +1,6 @@
 """Deciding where the posts come from: an archive, the download, or the practice generator."""
 
+import copy
 import functools
 import hashlib
 import os
@@ -32,7 +33,10 @@ class Source:
         return _digest(path, (state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns))
 
     def posts(self) -> Posts:
-        return archive.read(self.archive) if self.archive else practice.generate()
+        return archive.read(self.archive) if self.archive else copy.deepcopy(_practice_posts())
+
+
+_practice_posts = functools.cache(practice.generate)
 
 
 @functools.cache

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import scipy
+from scipy.sparse import csr_matrix
 
 from ..checks import Formula
 from ..checks.common import documents
@@ -26,13 +27,18 @@ def reference_priors(y: Any) -> np.ndarray:
 
 
 def score_table(score: Formula, X: Any, log_prior: Any, log_likelihood: Any) -> np.ndarray:
-    """`score(log prior, counts, log likelihoods)` over the terms of each document, by class."""
-    table, log_likelihood = np.zeros((X.shape[0], len(log_prior))), np.asarray(log_likelihood)
-    for i, (terms, counts) in enumerate(documents(X)):
-        for k, row in enumerate(log_likelihood.take(terms, axis=1)):
-            table[i, k] = score(log_prior[k], counts, row)
+    """`score(log priors, counts, log likelihoods)` over the terms that each document holds.
+
+    Documents with equally many terms go together. The axes are term, document and class.
+    """
+    X, log_prior, by_term = csr_matrix(X), np.ravel(log_prior), np.asarray(log_likelihood).T
+    table, sizes = np.zeros((X.shape[0], len(log_prior))), np.diff(X.indptr)
+    for size in set(sizes.tolist()):
+        rows = np.flatnonzero(sizes == size)
+        places = X.indptr[rows] + np.arange(size)[:, None]
+        table[rows] = score(log_prior, X.data[places, None], by_term[X.indices[places]])
     return table
 
 
-def term_by_term(prior: float, counts: np.ndarray, logs: np.ndarray) -> float:
-    return prior + counts.dot(logs)
+def term_by_term(prior: Any, counts: np.ndarray, logs: np.ndarray) -> np.ndarray:
+    return prior + (counts * logs).sum(axis=0)

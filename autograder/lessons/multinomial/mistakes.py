@@ -335,13 +335,13 @@ catalogue.add_each(
     (WRONG_LOG_BASE, partial(reference_likelihoods, log=np.log10)),
 )
 
-# One score, from the log prior p, the counts x of the terms present and their log likelihoods.
+# Scores, from the log priors p, the counts x of the terms present and their log likelihoods.
 WRONG_SUMS: list[tuple[Mistake, Formula]] = [
     (ADDS_PROBABILITIES, lambda p, x, logs: term_by_term(np.exp(p), x, np.exp(logs))),
     (MULTIPLIES_LOGS, lambda p, x, logs: p * term_by_term(0, x, logs)),
-    (MULTIPLIES_LOGS, lambda p, x, logs: p * np.prod(x * logs)),
-    (MULTIPLIES_LOGS, lambda p, x, logs: p + np.prod(x * logs)),
-    (MULTIPLIES_LOGS, lambda p, x, logs: p * np.prod(logs**x)),
+    (MULTIPLIES_LOGS, lambda p, x, logs: p * (x * logs).prod(axis=0)),
+    (MULTIPLIES_LOGS, lambda p, x, logs: p + (x * logs).prod(axis=0)),
+    (MULTIPLIES_LOGS, lambda p, x, logs: p * (logs**x).prod(axis=0)),
     (REPEATS_IGNORED_IN_PREDICTION, lambda p, x, logs: p + sum(logs)),
     (COUNT_AS_FACTOR, lambda p, x, logs: p + sum(np.log(x) + logs)),
     (UNDERFLOW, lambda p, x, logs: np.log(np.exp(term_by_term(p, x, logs)))),
