@@ -2,7 +2,7 @@ PYTHON ?= python3
 PARALLEL = -n auto --dist loadfile --no-loadscope-reorder
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo quick test linters all-tests oldest lab book benchmark
+.PHONY: demo quick test mypy pytest oldest lab book benchmark
 
 demo: .venv/installed
 	.venv/bin/bayes-course demo
@@ -13,16 +13,16 @@ quick: .venv/installed
 	.venv/bin/pytest -q $(PARALLEL) tests/unit
 
 test: .venv/installed node_modules
-	$(MAKE) --no-print-directory --jobs=2 linters all-tests
-
-linters:
 	node_modules/.bin/eslint autograder
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/mypy
 	.venv/bin/bayes-course build --check
+	$(MAKE) --no-print-directory --jobs=2 mypy pytest
 
-all-tests:
+mypy: .venv/installed
+	.venv/bin/mypy
+
+pytest: .venv/installed
 	.venv/bin/pytest -q $(PARALLEL)
 
 # The tests again, with the oldest versions that requirements.txt allows.

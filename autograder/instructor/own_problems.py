@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-
 from ..checks.outline import OWN_PROBLEM, STUDENT_ONLY, Cell, ExerciseCells, is_answered, outline
 from ..lessons.tables import with_table_hidden
 from .errors import CourseError
