@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 
 import pytest
 
@@ -13,6 +14,8 @@ BEST_CORPUS = os.environ["BAYES_COURSE_CORPUS"] = "newsgroups" if REAL_ARCHIVE e
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Reusing freed memory spares the page faults that large arrays would cost each time.
 os.environ.update(dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(1 << 30)))
+# A check's time limit interrupts by this signal, which a shell ignores in its background jobs.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 LONGEST = [
     "every_part",
     "submissions",
