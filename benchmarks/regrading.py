@@ -24,8 +24,7 @@ from autograder.instructor.commands.samples import ASSIGNMENT, solved
 from autograder.instructor.course import Course
 from autograder.instructor.reports import feedback
 
-ROUNDS = 3
-IMPORT_NBGRADER = "import autograder.instructor.cli, nbgrader"  # the first spares a slow import
+ROUNDS = 5
 GRADE: list[str | Path] = ["bayes-course", "grade", ASSIGNMENT]
 
 
@@ -91,9 +90,6 @@ def main(scratch: Path, size: int = 200) -> None:
     cases = {
         "regrading one changed student": seconds_after(change_one_student, course),
         "carrying new marks through for all": seconds_after(mark_everyone, course),
-        "importing nbgrader, and nothing else": statistics.median(
-            measure([sys.executable, "-c", IMPORT_NBGRADER], scratch).seconds for _ in range(ROUNDS)
-        ),
     }
     for name, seconds in cases.items():
         print(f"  {seconds:5.2f} s, or {seconds / stock:.2f} of stock's one submission: {name}")

@@ -198,9 +198,13 @@ class Course:
                 masters.append(Master.of(self.master_path(other), source, json.dumps(draft)))
         return masters
 
-    def grader(self, assignment: str, for_students: bool = True) -> Grader:
-        master, sandbox = self.master(assignment), self.sandbox(for_students)
-        return Grader(master, sandbox, self.seed(), self.other_masters(assignment))
+    def grader(self, assignment: str, for_students: bool = True, expecting: int = 0) -> Grader:
+        """`expecting` is the number of students, if it is known."""
+        grader = Grader(self.master(assignment), self.sandbox(for_students), self.seed())
+        if expecting:
+            grader.expect(expecting)
+        grader.others = self.other_masters(assignment)  # read while their processes get ready
+        return grader
 
     @functools.cache  # noqa: B019
     def grader_digest(self) -> str:

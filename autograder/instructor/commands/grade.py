@@ -89,8 +89,8 @@ def _grading(
     if not students:
         yield ()
         return
-    grader, console, fingerprints = course.grader(part), Console(stderr=True), {}
-    grader.expect(len(students))
+    grader = course.grader(part, expecting=len(students))
+    console, fingerprints = Console(stderr=True), {}
 
     def job(student: str) -> tuple[str, Path, Record | None]:
         previous = None if afresh else Record.load(course.record_path(part, student))

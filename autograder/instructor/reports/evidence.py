@@ -50,8 +50,10 @@ def between(kind: Kind, answers: list[Traits]) -> sparse.csr_array:
     lengths = shared.diagonal()
     smaller = np.minimum.outer(lengths, lengths)
     closeness = shared / np.maximum(np.add.outer(lengths, lengths), 1)
-    rivals = np.array([_as_great(row) for row in closeness]) - 2
     a, b = np.nonzero(np.triu(_is_alike(kind, shared, rare, smaller), 1))
+    rivals = np.zeros(shared.shape, int)
+    for row in np.union1d(a, b):
+        rivals[row] = _as_great(closeness[row]) - 2
     others = np.maximum(rivals[a, b], rivals[b, a])
     found = _weigh(kind, shared[a, b], rare[a, b], _surprise(others, answered - 2))
     return sparse.csr_array((found[found > 0], (a[found > 0], b[found > 0])), shared.shape)
