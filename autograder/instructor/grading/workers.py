@@ -37,7 +37,8 @@ def grading(grader: Grader, jobs: Iterable[Job], count: int) -> Iterator[Results
     first = list(itertools.islice(waiting, count))
     if START_METHOD == "fork" and len(first) > 1:
         grader.prove()
-        _spare_memory()
+        gc.freeze()  # or collecting garbage would copy every page that the forks share
+        _give_back_memory()
     running: dict[Any, _Worker] = {}  # by connection
 
     def hand_over(job: Job, worker: _Worker | None = None) -> None:
@@ -66,8 +67,7 @@ def grading(grader: Grader, jobs: Iterable[Job], count: int) -> Iterator[Results
             worker.end()
 
 
-def _spare_memory() -> None:
-    gc.freeze()  # or collecting garbage would copy every page that the forks share
+def _give_back_memory() -> None:
     with suppress(AttributeError):  # only glibc has this, or needs it
         ctypes.CDLL(None).malloc_trim(0)
 
@@ -110,6 +110,7 @@ def _serve(grader: Grader, connection: Connection) -> None:
                 connection.send(_graded_by(grader, *connection.recv()))
             except CourseError as error:
                 connection.send(error)
+            _give_back_memory()  # one answer may have sent the whole corpus back
 
 
 def _end_with_parent() -> None:
