@@ -8,9 +8,11 @@ scale    ten times SIZE against SIZE, with memory
 """
 
 import csv
+import itertools
 import json
 import os
 import shutil
+import statistics
 import sys
 import sysconfig
 import tempfile
@@ -31,7 +33,7 @@ from autograder.instructor.commands.samples import ASSIGNMENT, solved
 from autograder.instructor.course import Course
 from autograder.instructor.master import without_markers
 
-STOCK_CLASS, FURTHER = 5, 12
+STOCK_CLASS, FURTHER = 8, 12
 SECTIONS = ("rate", "parts", "scale")
 IMPORTS = "import numpy as np\nfrom scipy import sparse\n"
 AS_THE_SOURCE_LESSON = """
@@ -59,7 +61,7 @@ def answers(course: Course) -> str:
 
 
 def stock(course: Course, folder: Path, loading: str) -> float:
-    """Seconds for each further submission. Start-up and feedback are left out, in its favour."""
+    """The median time from one submission to the next: no start-up, and no feedback."""
     marks = {"grade": True, "solution": False, "locked": True, "points": 1, "schema_version": 3}
     test = new_code_cell(PREDICT + COMPARE, metadata={"nbgrader": marks | {"grade_id": "test"}})
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
@@ -68,16 +70,15 @@ def stock(course: Course, folder: Path, loading: str) -> float:
         folder / "source/a/a.ipynb", nbformat.writes(new_notebook(cells=cells, metadata=kernel))
     )
     measure(["nbgrader", "generate_assignment", "a"], folder)
-    seconds = []
-    for size in (1, STOCK_CLASS):
-        for student in range(size):
-            release = (folder / "release/a/a.ipynb").read_bytes()
-            files.write(folder / f"submitted/{student}/a/a.ipynb", release)
-        seconds.append(measure(["nbgrader", "autograde", "a", "--force"], folder).seconds)
+    release = (folder / "release/a/a.ipynb").read_bytes()
+    for student in range(STOCK_CLASS):
+        files.write(folder / f"submitted/{student}/a/a.ipynb", release)
+    measure(["nbgrader", "autograde", "a"], folder)
     measure(["nbgrader", "export"], folder)
     if {row["score"] for row in read_rows(folder / "grades.csv")} != {"1.0"}:
         raise SystemExit("The stock notebook did not pass, so its time means nothing.")
-    return (seconds[1] - seconds[0]) / (STOCK_CLASS - 1)
+    times = sorted(path.stat().st_mtime for path in folder.glob("autograded/*/a/a.ipynb"))
+    return statistics.median(later - earlier for earlier, later in itertools.pairwise(times))
 
 
 def graded(course: Course, part: str, notebooks: Iterable[Any], cores: int = 2) -> Usage:
