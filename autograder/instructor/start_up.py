@@ -1,4 +1,4 @@
-"""Keeping imports short. They are half the time of a small correction to a graded class."""
+"""Keeping imports short. They are a third of the time that regrading one student takes."""
 
 import gc
 import importlib
