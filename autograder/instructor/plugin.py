@@ -1,7 +1,5 @@
 """What nbgrader_config.py plugs into nbgrader. Each class is a thin door to `grade`'s own code."""
 
-import functools
-import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,170 +7,137 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import nbformat
-from nbconvert.exporters import Exporter, NotebookExporter
+from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.converters.base import NbGraderException
-from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.plugins import ExportPlugin
 
 from .. import files
 from ..corpus import CorpusError
 from .commands import grade
+from .commands.publishing import publish
 from .course import Course, Finish
 from .errors import CourseError
-from .grading.grader import Grader
-from .grading.records import Record
-from .intake.work import Work
-from .marks import gradebook
-from .marks.gradebook import Account
-from .marks.results import student_result
-from .master import Master
-from .reports import feedback, marking_view
+from .ledger import folders, gradebook_rows, opening
+from .ledger.attempts import students
+from .ledger.events import Exported
+from .ledger.opening import OpenCourse
+from .ledger.results import without_voided
+from .ledger.standing import Result, Status
+from .reports import nbgrader_table
 
 
 class RegisterCells(Finish):
     """The last step of `generate_assignment`, which has by now copied files to release/."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        converter = self.parent.parent  # type: ignore[attr-defined]
-        course = Course(self.config, converter.coursedir)
-        master = course.master(resources["nbgrader"]["assignment"])
-        folder = course.folder("release", master.assignment)
-        for name in master.materials.kept_back:
-            (folder / name).unlink(missing_ok=True)
-        for name, content in master.materials.contents().items():
-            files.write(folder / name, content)
-        course.remember_prose(master.assignment)
-        if not converter.no_database:
-            with course.gradebook() as book:
-                gradebook.register(book, master)
+        converter, part = self.parent.parent, resources["nbgrader"]["assignment"]  # type: ignore[attr-defined]
+        with _opened(converter) as opened:
+            course, master = opened.course, opened.master(part)
+            folder = course.folder("release", part)
+            for name in master.materials.kept_back:
+                (folder / name).unlink(missing_ok=True)
+            for name, content in master.materials.contents().items():
+                files.write(folder / name, content)
+            opened.note_edition(part, "generate_assignment", is_given_out=True)
+            if not converter.no_database:
+                with course.gradebook() as book:
+                    gradebook_rows.register(book, without_voided(master, opened.ledger))
         return super().preprocess(nb, resources)
 
 
 class SubmissionReader(NotebookExporter):
-    """Has Autograde visit every student's folder, and leaves the reading to intake."""
+    """Does all the work of Autograde as soon as it is made, and leaves nbgrader none."""
 
     def __init__(self, parent: Any, **kwargs: Any) -> None:
         super().__init__(parent=parent, **kwargs)
-        self.graders: dict[str, Grader] = {}
-        self.accounts: dict[str, dict[str, Account]] = {}
-        wanted, self.is_button = parent.coursedir, isinstance(parent.parent, NbGraderAPI)
-        if self.is_button:  # Formgrader shows the whole log, in which our few lines would be lost
+        is_button = isinstance(parent.parent, NbGraderAPI)
+        if is_button:  # Formgrader shows the whole log, in which our few lines would be lost
             parent.log.handlers[-1].setLevel(logging.WARNING)
-        with _reported(self):
-            self.course = course = Course(self.config, wanted, parent.log.warning)
-            grade.read_policy(course)
-            if course.config.Deadlines:  # `enter` runs this step, with the plug-in for them
-                steps = parent.autograde_preprocessors
-                parent.autograde_preprocessors = [s for s in steps if "LatePenalties" not in str(s)]
-            for assignment in filter(
-                lambda a: fnmatchcase(a, wanted.assignment_id), course.assignments()
-            ):
-                self.graders[assignment] = grader = course.grader(assignment)
-                students = [
-                    s for s in course.students(assignment) if fnmatchcase(s, wanted.student_id)
-                ]
-                with course.gradebook() as book:
-                    self.accounts[assignment] = gradebook.prepare(
-                        course, book, grader.master, students
-                    )
-                for folder in (course.folder("submitted", assignment, s) for s in students):
-                    parent.assignments[str(folder)] = [
-                        str(folder / f"{grader.master.notebook}.ipynb")
-                    ]
-
-    def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> Any:
-        about = resources["nbgrader"]
-        if Path(filename).parent == self.course.folder(
-            "submitted", about["assignment"], about["student"]
-        ):
-            return self.from_notebook_node(nbformat.v4.new_notebook(), resources)
-        return super().from_filename(filename, resources)
+        results = _take_over(parent, is_grading=True)
+        failures = [f"{r.student} is {r.status}: {r.why_withheld}" for r in results if r.score is None]
+        for result in (result for result in results if result.score is not None):
+            for note in result.doubts + result.repairs:
+                parent.log.warning("%s: %s", result.student, note)
+        for failure in failures:
+            parent.log.error("%s", failure)
+        if failures and is_button:  # or Formgrader would report success
+            raise SystemExit(failures[0])
 
 
-class RebuildAgainstMaster(NbGraderPreprocessor):
-    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        course, grader, student = _context(self, resources)
-        work = grader.read(course.folder("submitted", grader.master.assignment, student))
-        for note in work.doubts + work.repairs:
-            self.log.warning("%s: %s", student, note)
-        return nbformat.from_dict(marking_view.notebook(grader.master, Record(work))), resources
+class FeedbackPage(NotebookExporter):
+    """Does all the work of Generate Feedback as soon as it is made, and leaves nbgrader none."""
+
+    def __init__(self, parent: Any, **kwargs: Any) -> None:
+        super().__init__(parent=parent, **kwargs)
+        results = _take_over(parent, is_grading=False)
+        if stale := [result.student for result in results if result.status == Status.NOT_GRADED]:
+            message = f"The feedback of {', '.join(stale)} has no score. Autograde them first."
+            parent.log.error("%s", message)
+            raise NbGraderException(message)
 
 
-class GradeInIsolation(NbGraderPreprocessor):
-    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        course, grader, student = _context(self, resources)
-        previous = Record.load(course.record_path(grader.master.assignment, student))
-        record = grader.grade(Work.from_dict(nb.metadata.bayes_course), previous)
-        with course.gradebook() as book:
-            accounts = self.parent.accounts[grader.master.assignment]  # type: ignore[union-attr]
-            gradebook.enter(course, book, grader.master, accounts, {student: record})
-            if _is_last(self.parent, grader.master.assignment, student):
-                grade.refresh_report(course, book, grader.master)
-        view = marking_view.notebook(grader.master, record)
-        for doubt in record.doubts:
-            self.log.warning("%s: %s", student, doubt)
-        if record.flag:
-            self.log.error("%s is flagged, not graded: %s", student, record.flag)
-        if record.flag and self.parent.is_button:  # type: ignore[union-attr]
-            # After any ordinary error, nbgrader deletes the notebook that is there to mark by hand.
-            files.write(marking_view.path(course, grader.master, student), json.dumps(view))
-            raise SystemExit(f"{student} is flagged, not graded: {record.flag}")
-        return nbformat.from_dict(view), resources
+class GradesExport(ExportPlugin):
+    """`nbgrader export`, with no number for a grade that is withheld."""
+
+    def export(self, gradebook: Gradebook) -> None:
+        wanted = [str(name) for name in self.assignment]
+        listed = [s for s in gradebook.students if not self.student or s.id in map(str, self.student)]
+        parts = [a.name for a in gradebook.assignments if not wanted or a.name in wanted]
+        people = [(s.id, s.last_name, s.first_name, s.email) for s in listed]
+        gradebook.db.rollback()  # ends its reading, since the results are written to it
+        rows = []
+        try:
+            with _opened(self.parent) as opened:
+                for part in (part for part in parts if part in opened.course.assignments()):
+                    found = publish(opened, part).found
+                    rows += nbgrader_table.rows(found, people)
+                    for student, *_ in people:
+                        _note_export(opened, part, found.by_student.get(student))
+                path = nbgrader_table.write(Path(self.to or "grades.csv"), rows)
+        except NbGraderException:
+            raise SystemExit(1) from None
+        self.log.info("Exported grades to %s. The last column says which are not final.", path)
 
 
-class FeedbackPage(Exporter):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.registered: set[str] = set()
-
-    def _file_extension_default(self) -> str:
-        return ".html"
-
-    @functools.cached_property
-    def course(self) -> Course:
-        return Course(self.config, self.parent.coursedir, self.log.warning)  # type: ignore[union-attr]
-
-    def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> Any:
-        course, about = self.course, resources["nbgrader"]
-        master, student = course.master(about["assignment"]), about["student"]
-        if (record := grade.up_to_date_record(course, master, student)) is None:
-            raise CourseError(
-                f"Autograde {student} again first: the master or results/ has changed."
-            )
-        with course.gradebook() as book:
-            accounts = self._accounts(book, master, student)
-            gradebook.enter(course, book, master, accounts, {student: record})
-            if _is_last(self, master.assignment, student):
-                grade.refresh_report(course, book, master)
-        feedback.copy_nbgraders_files(course, master, student)
-        page = feedback.page(master, student_result(master, accounts[student], record))
-        return page, resources | {"output_extension": ".html"}
-
-    def _accounts(self, book: Gradebook, master: Master, student: str) -> dict[str, Account]:
-        """The master is registered once, and not for every student."""
-        if master.assignment not in self.registered:
-            self.registered.add(master.assignment)
-            return gradebook.prepare(self.course, book, master, [student])
-        return gradebook.copy_marks(self.course, book, master, [student])
+def _note_export(opened: OpenCourse, part: str, result: Result | None) -> None:
+    score = result.grade_without_unmarked if result else None
+    if result and score is not None:
+        about: dict = {"part": part, "student": result.student, "source": "nbgrader export"}
+        opened.ledger.add(Exported(text=f"{score:g}", score=score, **about))
 
 
-def _is_last(exporter: Any, assignment: str, student: str) -> bool:
-    """nbgrader goes through the students' folders in sorted order."""
-    folders = sorted(f for f in exporter.parent.assignments if assignment in Path(f).parts[-2:])
-    return not folders or student in Path(folders[-1]).parts[-2:]
-
-
-def _context(preprocessor: Any, resources: Any) -> tuple[Course, Grader, str]:
-    reader, about = preprocessor.parent, resources["nbgrader"]
-    return reader.course, reader.graders[about["assignment"]], about["student"]
+def _take_over(converter: Any, is_grading: bool) -> list[Result]:
+    """Publish the parts that the converter was asked for. Returns its students' results."""
+    asked, results = converter.coursedir, []
+    excluded = asked.student_id_exclude.split(",")
+    with _opened(converter) as opened:
+        for part in opened.course.assignments():
+            if not fnmatchcase(part, asked.assignment_id):
+                continue
+            folders.look_at_submitted(opened.course, opened.ledger, part)
+            chosen = [s for s in students(opened.ledger, part) if fnmatchcase(s, asked.student_id)]
+            chosen = [student for student in chosen if student not in excluded]
+            if not chosen:
+                continue
+            if is_grading:
+                opened.read_extensions()
+                grade.judge(opened, part, chosen, jobs=1)
+            report = publish(opened, part)
+            for line in report.moves:
+                converter.log.warning("%s", line)
+            results += [report.found.by_student[student] for student in chosen]
+    converter.assignments = {}
+    return results
 
 
 @contextmanager
-def _reported(reader: Any) -> Iterator[None]:
+def _opened(app: Any) -> Iterator[OpenCourse]:
+    """The course of one of nbgrader's commands, with our errors reported in its way."""
     try:
-        yield
+        with opening.opened(Course(app.config, app.coursedir, app.log.warning)) as opened:
+            yield opened
     except (CourseError, CorpusError) as error:
-        reader.parent.log.error(str(error))
+        app.log.error("%s", error)
         raise NbGraderException(str(error)) from error

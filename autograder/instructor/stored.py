@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from datetime import datetime
+from enum import Enum
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -52,7 +53,7 @@ def _plain(thing: Any) -> Any:
 def _converter(kind: Any) -> Callable[[Any], Any]:
     if issubclass(kind, set | frozenset):
         return sorted
-    if issubclass(kind, Path | datetime):
+    if issubclass(kind, Path | datetime | Enum):
         return str
     names = [field.name for field in dataclasses.fields(kind)]
     return lambda thing: {name: getattr(thing, name) for name in names}

@@ -1,30 +1,34 @@
 """Filling in a grade sheet, and packing the feedback to send back."""
 
-import html
 import re
 import zipfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ... import files
-from ...checks.verdicts import WRONG
 from ..course import Course
 from ..errors import CourseError
+from ..ledger import folders, opening, sheets
+from ..ledger.attempts import last_attempts
+from ..ledger.events import Exported
+from ..ledger.standing import Result, Status
+from ..ledger.store import Ledger
 from ..lms import platforms
 from ..lms.interface import Platform
-from ..lms.people import person_key
 from ..lms.receipts import Receipt
 from ..lms.rosters import Match, Roster, StudentRow, Wanted
-from ..lms.sheet_facts import SheetFacts
-from ..lms.sheets import NoHeader, Sheet, tidy
-from ..marks.results import FLAGGED, STALE, StudentResult
+from ..lms.sheets import NoHeader, Row, Sheet, tidy
 from ..master import Master
-from ..reports import feedback
+from ..reports import feedback, summaries
 from ..reports.class_report import ClassReport
-from ..reports.markup import number
 from ..shell import shortest
-from . import grade
+from ..tables import number
+from .publishing import publish, require_graded_work
 
+OLD_SHEET = (
+    "Warning: this sheet is older than one that was given before. Its times, extensions and "
+    "excuses do not replace the later ones."
+)
 PLAIN_NUMBER = re.compile(r"\d+([.,](\d{1,2}|\d{4,}))?")  # 1,000 and 1.000 could mean either
 
 
@@ -39,62 +43,171 @@ def export(
     course: Course, assignment: str, lms: str | None, path: Path | None, options: Options
 ) -> list[str]:
     """Write the sheet and the zip to results/, and return what to tell the instructor."""
-    master, folder = course.master(assignment), course.results(assignment)
-    places = (course.folder("submitted", assignment, s) for s in course.students(assignment))
-    receipts = [Receipt.load(place) for place in places]
-    platform = _platform(lms, path, receipts)
-    table, pages = folder / f"{platform.name}.csv", folder / f"{platform.name}-feedback.zip"
-    others = [other.notebook for other in course.other_masters(assignment)]
-    own = [receipt for receipt in receipts if receipt.lms == platform.name]
-    roster = platform.roster(path or table, Wanted(options.column, master.notebook, others, own))
-    if roster.sheet.delimiter not in platform.delimiters:
-        roster.sheet.delimiter = platform.delimiters[0]
-    report = _current_report(course, master, platform, roster)
-    matches = {result.student: _match(result, platform, roster) for result in report.results}
-    notes = [f"Warning: {warning}" for warning in report.warnings()] + roster.notes
-    notes += [match.note for match in matches.values() if match.note]
-    if not any(match.rows for match in matches.values()):
-        problem = f"No student in {path} has work here. Is it this assignment's sheet?"
-        causes = [match.note for match in matches.values() if match.note][:3]
-        raise CourseError(" ".join([problem, *causes]))
-    returned, filled = {}, []
-    for entry in roster.students:
-        found = [s for s in report.results if any(entry is row for row in matches[s.student].rows)]
-        result, reason = found[0] if len(found) == 1 else None, "no submission"
-        if result:
-            if not (reason := _reason_to_leave(result, roster, entry, options)):
-                notes += _fill(platform, roster, entry, result.score or 0, master, options)
-                notes += _add_summary(roster, entry, result, master)
-                notes += [f"Look at {result.student}: {doubt}" for doubt in result.doubts]
-                notes += [f"Late: {result.student}: {result.late_note}"] * bool(
-                    result.lateness.reason
-                )
-                filled.append(entry.row)
-            if not reason or result.status == FLAGGED:
-                name = result.receipt.return_as or f"{result.student}.html"
-                returned[result.student] = matches[result.student].return_as or [name]
-        elif found:
-            reason = f"cannot be told apart: {[s.student for s in found]}"
-        if reason:
-            who = entry.name or entry.lms_id
-            notes.append(f"Left as it was: {who} (row {entry.row.number}): {reason}")
-    notes += [
-        f"Not in the sheet: {student}" for student, match in matches.items() if not match.rows
-    ]
-    sheet = roster.sheet
-    body = sheet.body if platform.wants_every_row else filled
-    sheet.write(
-        table, body, roster.kept_columns, delimiter=sheet.delimiter, quoting=platform.quoting
-    )
-    _pack(course, master, returned, pages)
-    by_hand = f" (to type in: {platform.title} imports no marks)" * (not platform.has_sheet)
-    heading = sheet.headings[roster.column]
+    course.master_path(assignment)
+    with opening.opened(course) as opened:
+        ledger, master, folder = opened.ledger, opened.master(assignment), course.results(assignment)
+        folders.look_at_submitted(course, ledger, assignment)
+        receipts = {s: last.receipt for s, last in last_attempts(ledger, assignment).items()}
+        platform = _platform(lms, path, list(receipts.values()))
+        table, pages = folder / f"{platform.name}.csv", folder / f"{platform.name}-feedback.zip"
+        others = [other.notebook for other in course.other_masters(assignment)]
+        own = [receipt for receipt in receipts.values() if receipt.lms == platform.name]
+        roster = platform.roster(path or table, Wanted(options.column, master.notebook, others, own))
+        matches = sheets.match_work(receipts, platform, roster)
+        notes = roster.notes + [match.note for match in matches.values() if match.note]
+        if not any(match.rows for match in matches.values()):
+            problem = f"No student in {path} has work here. Is it this assignment's sheet?"
+            causes = [match.note for match in matches.values() if match.note][:3]
+            raise CourseError(" ".join([problem, *causes]))
+        if sheets.learn_from(ledger, assignment, platform, roster, matches):
+            notes.append(OLD_SHEET)
+        report = publish(opened, assignment)
+        require_graded_work(report)
+        filling = _Filling(ledger, report, platform, roster, options)
+        filling.fill(matches)
+        filling.write(table)
+        _pack(course, master, filling.returned, pages)
+    warnings = [f"Warning: {warning}" for warning in report.warnings()]
+    by_hand = "" if platform.has_sheet else f" (to type in: {platform.title} imports no marks)"
+    heading = roster.sheet.headings[roster.column]
     return [
-        *dict.fromkeys(notes),
-        f"Filled in {len(filled)} of {len(roster.students)} grades under {heading!r}.",
+        *report.moves_told(),
+        *dict.fromkeys(warnings + notes + filling.notes),
+        f"Filled in {len(filling.filled)} of {len(roster.students)} grades under {heading!r}.",
         f"Sheet:    {shortest(table)}{by_hand}",
         f"Feedback: {shortest(pages)} ({platform.feedback_use}: those filled in or flagged)",
     ]
+
+
+class _Filling:
+    """Puts each grade in its row, and adds an event for it."""
+
+    def __init__(
+        self, ledger: Ledger, report: ClassReport, platform: Platform, roster: Roster, options: Options
+    ) -> None:
+        self.ledger, self.report, self.platform = ledger, report, platform
+        self.roster, self.options, self.part = roster, options, report.master.assignment
+        self.notes: list[str] = []
+        self.filled: list[Row] = []
+        self.returned: dict[str, list[str]] = {}  # the names for each student's feedback
+        self._excused = {
+            row.row
+            for person, result in report.found.by_person.items()
+            if result.status == Status.EXCUSED
+            for row in person.rows
+            if (row.part, row.lms) == (self.part, platform.name)
+        }
+        if roster.sheet.delimiter not in platform.delimiters:
+            roster.sheet.delimiter = platform.delimiters[0]
+
+    def fill(self, matches: dict[str, Match]) -> None:
+        work: dict[int, list[str]] = {}
+        for student, match in matches.items():
+            for entry in match.rows:
+                work.setdefault(entry.row.number, []).append(student)
+        for entry in self.roster.students:
+            found = work.get(entry.row.number, [])
+            if len(found) != 1:
+                self._leave(entry, f"cannot be told apart: {found}" if found else "no submission")
+                continue
+            result = self.report.found.by_student[found[0]]
+            reason = self._reason_to_leave(entry, result)
+            if reason:
+                earlier = self.ledger.last(Exported, self.part, result.student)
+                self._leave(entry, reason + (f" It was exported as {earlier.text}." if earlier else ""))
+            else:
+                self._fill_row(entry, result)
+            if not reason or result.status == Status.FLAGGED:
+                name = result.receipt.return_as or f"{result.student}.html"
+                self.returned[result.student] = matches[result.student].return_as or [name]
+        self.notes += [f"Not in the sheet: {s}" for s, match in matches.items() if not match.rows]
+
+    def write(self, path: Path) -> None:
+        """A student's row that was not filled in stays out, or its old value would go back."""
+        sheet = self.roster.sheet
+        left = {entry.row.number for entry in self.roster.students} - {r.number for r in self.filled}
+        body = [row for row in sheet.body if row.number not in left]
+        dialect = {"delimiter": sheet.delimiter, "quoting": self.platform.quoting}
+        sheet.write(path, body, self.roster.kept_columns, **dialect)
+
+    def _grade(self, result: Result) -> float | None:
+        return result.grade_without_unmarked if self.options.include_unmarked else result.grade
+
+    def _reason_to_leave(self, entry: StudentRow, result: Result) -> str:
+        if self.roster.is_excused(entry) or sheets.row_id(entry) in self._excused:
+            return "excused."
+        if result.score is None:
+            return f"{result.status}. {result.why_withheld}"
+        if entry.hold:
+            return f"{entry.hold}."
+        if self._grade(result) is None:
+            may_include = result.grade_without_unmarked is not None
+            return result.why_withheld + (" Or pass --include-unmarked." if may_include else "")
+        return ""
+
+    def _leave(self, entry: StudentRow, reason: str) -> None:
+        self.notes.append(f"Left out: {entry.name or entry.lms_id} (row {entry.row.number}): {reason}")
+
+    def _fill_row(self, entry: StudentRow, result: Result) -> None:
+        roster, who, score = self.roster, entry.name or entry.lms_id, self._grade(result) or 0
+        scaled = score * self._scale(result.max_score)
+        uses_commas = "," in roster.maximum or (
+            roster.sheet.delimiter == ";" and "." not in roster.maximum
+        )
+        text = number(scaled).replace(".", "," if uses_commas else ".")
+        present = roster.sheet.text(entry.row, roster.column)
+        if present and _as_number(present) != _as_number(text):
+            self.notes.append(f"Replaced {present} with {text}: {who}")
+        most = _as_number(roster.maximum) or result.max_score
+        if round(scaled, 2) > most:
+            over = f"Warning: {text} is over the maximum of {number(most)}: {who}."
+            self.notes.append(f"{over} {self.platform.over_maximum}")
+        roster.sheet.fill(entry.row, roster.column, text)
+        self.notes += [f"Look at {result.student}: {doubt}" for doubt in result.doubts]
+        if result.lateness.reason:
+            self.notes.append(f"Late: {result.student}: {result.late_note}")
+        self.filled.append(entry.row)
+        event = Exported(part=self.part, student=result.student, text=text, score=score)
+        event.source, event.summary = self.platform.title, self._add_summary(entry, result)
+        self.ledger.add(event)
+
+    def _scale(self, max_score: float) -> float:
+        written = self.roster.maximum
+        if not self.options.scale:
+            return 1
+        if not written:
+            self.notes.append(
+                f"The sheet names no maximum, so the scores are out of {number(max_score)}."
+            )
+            return 1
+        maximum = _as_number(written)
+        if not maximum:
+            raise CourseError(
+                f"The sheet's maximum, {written!r}, is not a plain positive number. "
+                "Write it like 100 or 12.5, or pass --no-scale."
+            )
+        if maximum != max_score:
+            self.notes.append(
+                f"Scaled from {number(max_score)} points to the sheet's {number(maximum)}."
+            )
+        return maximum / max_score
+
+    def _add_summary(self, entry: StudentRow, result: Result) -> str:
+        """Renew our own feedback in the sheet, and keep a person's. Returns ours, if it went in."""
+        roster = self.roster
+        if roster.summary_column is None:
+            return ""
+        summary = summaries.summary(self.report.master, result)
+        earlier = [event.summary for event in self.ledger.find(Exported, self.part, result.student)]
+        present = roster.sheet.text(entry.row, roster.summary_column)
+        text = summaries.renewed(present, summary, earlier)
+        if text != summary:
+            self.notes.append(f"Kept the feedback that was in the sheet: {entry.name or entry.lms_id}")
+        if text == present:
+            return ""
+        for column, cell in {roster.summary_column: text, **roster.with_summary}.items():
+            roster.sheet.fill(entry.row, column, cell)
+        return summary
 
 
 def _platform(lms: str | None, path: Path | None, receipts: list[Receipt]) -> Platform:
@@ -125,135 +238,6 @@ def _platform(lms: str | None, path: Path | None, receipts: list[Receipt]) -> Pl
     if lms and known[lms] not in found:
         raise CourseError(f"{path} is {found[0].title}'s sheet. Name it with --sheet.")
     return known[lms] if lms else found[0]
-
-
-def _current_report(
-    course: Course, master: Master, platform: Platform, roster: Roster
-) -> ClassReport:
-    with grade.only_writer(course), course.gradebook() as book:
-        grade.read_policy(course)
-        _learn_from(roster, platform, course, master.assignment)
-        grade.read_policy(course)
-        report = grade.current_report(course, book, master)
-        if all(result.status == STALE for result in report.results):
-            raise CourseError(
-                f"Nothing is graded and up to date. Run `bayes-course grade {master.assignment}`."
-            )
-        grade.warn_of_moved_penalties(course, book, master.assignment)
-    return report
-
-
-def _learn_from(roster: Roster, platform: Platform, course: Course, assignment: str) -> None:
-    """Keep what the late policy and the term's table need, and no download tells."""
-    facts, is_ours = SheetFacts.load(course, assignment), False
-    for student in course.students(assignment):
-        receipt = Receipt.load(course.folder("submitted", assignment, student))
-        rows = _match(StudentResult(student, receipt, STALE), platform, roster).rows
-        is_ours |= bool(rows)
-        if len(rows) == 1 and (logins := [x.casefold() for x in rows[0].logins if x]):
-            facts.logins[student] = logins
-        # A time that is known already was an earlier version's, if the files have changed since.
-        if rows and rows[0].handed_in not in ("", *facts.times.get(student, [])):
-            facts.times[student] = [receipt.digest, rows[0].handed_in]
-    excused = [entry for entry in roster.students if _is_excused(roster, entry)]
-    facts.excused = [login.casefold() for entry in excused for login in entry.logins if login]
-    if platform.has_lasting_ids:
-        facts.excused += [person_key(platform.name, entry.lms_id) for entry in excused]
-    if is_ours:
-        facts.save(course, assignment)
-
-
-def _is_excused(roster: Roster, entry: StudentRow) -> bool:
-    return roster.sheet.text(entry.row, roster.column).casefold() in ("ex", "excused", "exempt")
-
-
-def _match(result: StudentResult, platform: Platform, roster: Roster) -> Match:
-    if (receipt := result.receipt).lms:
-        # A receipt of format 1 does not list the download's names.
-        file = receipt.return_as.removesuffix("feedback.html") + result.record.work.file
-        receipt = replace(receipt, files=receipt.files or [file])
-        return platform.match(receipt, roster) if receipt.lms == platform.name else Match([])
-    name = result.name.casefold()
-    rows = [row for row in roster.students if name in map(str.casefold, row.logins)]
-    if len({row.lms_id for row in rows}) > 1:
-        return Match([], f"{result.student} fits several rows, which cannot be told apart.")
-    return Match(rows)
-
-
-def _reason_to_leave(
-    result: StudentResult, roster: Roster, entry: StudentRow, options: Options
-) -> str:
-    if result.score is None:
-        return f"{result.status}. {result.cause}"
-    if hold := entry.hold or result.old_marks or result.lateness.hold:
-        return hold
-    if result.to_mark and not options.include_unmarked:
-        return f"{', '.join(result.to_mark)} still to mark (or pass --include-unmarked)"
-    if _is_excused(roster, entry):
-        return "the sheet says excused"
-    return "extensions.csv says excused" if result.lateness.is_excused else ""
-
-
-def _fill(
-    platform: Platform,
-    roster: Roster,
-    entry: StudentRow,
-    score: float,
-    master: Master,
-    options: Options,
-) -> list[str]:
-    notes = []
-    if options.scale and roster.maximum:
-        maximum = _as_number(roster.maximum)
-        if not maximum:
-            raise CourseError(
-                f"The sheet's maximum, {roster.maximum!r}, is not a plain positive number. "
-                "Write it like 100 or 12.5, or pass --no-scale."
-            )
-        if maximum != master.max_score:
-            notes.append(
-                f"Scaled from {number(master.max_score)} points to the sheet's {number(maximum)}."
-            )
-        score *= maximum / master.max_score
-    elif options.scale:
-        notes.append(
-            f"The sheet names no maximum, so the scores are out of {number(master.max_score)}."
-        )
-    uses_commas = "," in roster.maximum or (
-        roster.sheet.delimiter == ";" and "." not in roster.maximum
-    )
-    text = number(score).replace(".", "," if uses_commas else ".")
-    present = roster.sheet.text(entry.row, roster.column)
-    if present and _as_number(present) != _as_number(text):
-        notes.append(f"Replaced {present} with {text}: {entry.name or entry.lms_id}")
-    if round(score, 2) > (most := _as_number(roster.maximum) or master.max_score):
-        notes.append(
-            f"Warning: {text} is over the maximum of {number(most)}: {entry.name or entry.lms_id}. "
-            f"{platform.over_maximum}"
-        )
-    roster.sheet.fill(entry.row, roster.column, text)
-    return notes
-
-
-def _add_summary(
-    roster: Roster, entry: StudentRow, result: StudentResult, master: Master
-) -> list[str]:
-    if roster.summary_column is None:
-        return []
-    lines = [f"{number(result.score)} of {number(master.max_score)} points", result.late_note]
-    for exercise in master.exercises:
-        verdicts = (result.record.verdicts.get(test.name) for test in exercise.tests)
-        said = [verdict.message for verdict in verdicts if verdict and verdict.status == WRONG][:1]
-        said += [result.comments.get(exercise.answer.name, "")]
-        earned = sum(result.scores.get(cell.name) or 0 for cell in exercise.graded)
-        most = sum(cell.points or 0 for cell in exercise.graded)
-        lines.append(" ".join([f"{exercise.title}: {number(earned)} of {number(most)}.", *said]))
-    summary = "".join(f"<p>{html.escape(' '.join(line.split()))}</p>" for line in lines if line)
-    if roster.sheet.text(entry.row, roster.summary_column) not in ("", summary):
-        return [f"Kept the feedback that was in the sheet: {entry.name or entry.lms_id}"]
-    for column, text in {roster.summary_column: summary, **roster.with_summary}.items():
-        roster.sheet.fill(entry.row, column, text)
-    return []
 
 
 def _as_number(text: str) -> float | None:

@@ -1,86 +1,110 @@
-"""Marking together: pages out to the markers, and their files into the gradebook."""
+"""Marking together: pages out to the markers, and their files into the ledger."""
 
+import dataclasses
+import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-
-from nbgrader.api import Gradebook
 
 from ... import files
 from ..course import Course
 from ..errors import CourseError
-from ..marks import gradebook, marker_files, merging
-from ..marks.answers import Answer, answer_code, answers_of, shared_out
-from ..marks.gradebook import Account
-from ..marks.results import STALE, StudentResult, student_result
-from ..master import Master
-from ..reports import feedback, marking_page, marks_table
+from ..ledger import opening
+from ..ledger.marks import Doubt
+from ..ledger.standing import Status
+from ..lms.extensions import EVERY_PART
+from ..marks import marker_files, merging, outside
+from ..marks.answers import answer_code, answers_of, shared_out
+from ..reports import marking_page
 from ..reports.class_report import ClassReport
 from ..shell import shortest
-from . import grade
+from .publishing import publish, require_graded_work
 
 MARKER_NAME = re.compile(r"\w[\w .'’-]{0,49}")
-
-
-@dataclass
-class Marking:
-    """The class as it stands in the gradebook."""
-
-    book: Gradebook
-    master: Master
-    results: dict[str, StudentResult]
-    accounts: dict[str, Account]
-
-    @property
-    def stale(self) -> list[str]:
-        return [student for student, result in self.results.items() if result.status == STALE]
-
-    def answers(self) -> list[Answer]:
-        current = (result for result in self.results.values() if result.status != STALE)
-        copies = ((result, self.accounts[result.student].copy) for result in current)
-        return [answer for pair in copies for answer in answers_of(self.master, *pair)]
+OUTSIDE_NAME = re.compile(r"\w[\w-]{0,49}")
 
 
 def split(course: Course, assignment: str, names: str) -> list[str]:
     """Write a page for each marker. Like the others here, returns what to tell the instructor."""
     markers, lines = _markers(names), []
-    with _marking(course, assignment) as marking:
-        shares = shared_out(marking.master, marking.answers(), markers)
+    with opening.opened(course) as opened:
+        report = publish(opened, assignment)
+        require_graded_work(report)
+        master = report.master
+        shares = shared_out(master, answers_of(master, report.results), markers)
         for marker, share in zip(markers, shares, strict=True):
             if share:
+                merging.note_page(opened.ledger, assignment, marker, share)
                 path = page_path(course, assignment, marker)
-                files.write(path, marking_page.page(marking.master, marker, share))
+                files.write(path, marking_page.page(master, marker, share))
                 lines.append(f"{marker} has {len(share)} to mark: {shortest(path)}")
             else:
                 lines.append(f"{marker} has nothing to mark, and gets no page.")
     if any(shares):
         lines.append("The pages hold the model answers, so send them to the markers alone.")
         lines.append(f"When their files come back: bayes-course marks {assignment} FILE...")
-    return lines + _summary(course, marking)
+    return lines + _summary(report)
 
 
 def take(
     course: Course, assignment: str, paths: list[Path], replace: bool = False
 ) -> tuple[list[str], list[str]]:
     """Enter the marks of these files, if any. Also returns why each row was left out."""
+    course.master_path(assignment)
     entries = {path: marker_files.read(path) for path in paths}
-    with _marking(course, assignment) as marking:
-        master, answers = marking.master, marking.answers()
-        stale = {answer_code(master, s, c.name) for s in marking.stale for c in master.graded}
-        known = stale | {answer.code for answer in answers}
-        for path, rows in entries.items():
-            if not any(row.answer in known for row in rows):
-                raise CourseError(f"{path} has no answer of {assignment}. Is it another part's?")
-        merge = merging.Merge.of(sum(entries.values(), []), answers, stale, replace)
-        merging.enter(course, marking.book, master, merge.new)
-        records = {answer.result.student: answer.result.record for answer, _ in merge.new}
-        gradebook.enter(course, marking.book, master, marking.accounts, records)
-        for student, record in records.items():
-            marking.results[student] = student_result(master, marking.accounts[student], record)
-    counts = f"Marks taken in: {len(merge.new)}. Already in the gradebook: {merge.known}."
-    return merge.notes + [counts] * bool(paths) + _summary(course, marking), merge.refusals
+    with opening.opened(course) as opened:
+        lines, refusals = [], []
+        if paths:
+            found = opened.refresh(assignment)
+            master = ClassReport(course, found).master
+            answers = answers_of(master, found.by_student.values())
+            codes = {answer_code(master, s, c.name) for s in found.by_student for c in master.graded}
+            for path, rows in entries.items():
+                if not any(row.answer in codes for row in rows):
+                    raise CourseError(f"{path} has no answer of {assignment}. Is it another part's?")
+            stale = codes - {answer.code for answer in answers}
+            rows = [row for own in entries.values() for row in own]
+            merge = merging.merge(opened.ledger, assignment, rows, answers, stale, replace)
+            lines, refusals = _told(merge), merge.refusals
+        report = publish(opened, assignment)
+        require_graded_work(report)
+    return lines + _summary(report), refusals
+
+
+def take_outside(
+    course: Course, name: str, paths: list[Path], out_of: float, replace: bool = False
+) -> tuple[list[str], list[str]]:
+    """Enter marks for something that is no notebook. Also returns why each row was left out."""
+    if name in (*course.assignments(), EVERY_PART) or not OUTSIDE_NAME.fullmatch(name):
+        raise CourseError("With --out-of, give the marks a name of their own, such as oral_check.")
+    if not (math.isfinite(out_of) and out_of > 0):
+        raise CourseError("--out-of must be a positive number.")
+    with opening.opened(course) as opened:
+        opened.look_around()
+        merge = outside.take_in(opened.ledger, name, paths, out_of, replace)
+    advice = "`bayes-course term` counts them."
+    if course.settings.term.weights and name not in course.settings.term.weights:
+        advice = f"They count for nothing until c.Term.weights has {name!r}."
+    return [*_told(merge), advice], merge.refusals
+
+
+def rescale(course: Course, assignment: str, question: str) -> list[str]:
+    """Scale the marks that were given when a cell was worth other points to its present points."""
+    with opening.opened(course) as opened:
+        cells = [cell.name for cell in opened.master(assignment).graded]
+        if question not in cells:
+            raise CourseError(f"{assignment} has no {question!r}. It has: {', '.join(cells)}.")
+        count = 0
+        for result in opened.refresh(assignment).by_student.values():
+            box = result.boxes.get(question)
+            if box and box.doubt is Doubt.OTHER_POINTS and box.mark and box.mark.points:
+                factor = (box.points or 0) / box.mark.points
+                mark = dataclasses.replace(box.mark, points=box.points, source="rescaled")
+                mark.score = round((mark.score or 0) * factor, 6)
+                mark.earned = mark.earned and mark.earned * factor
+                opened.ledger.add(mark)
+                count += 1
+        report = publish(opened, assignment)
+    return [f"Marks rescaled: {count}.", *_summary(report)]
 
 
 def page_path(course: Course, assignment: str, marker: str) -> Path:
@@ -97,30 +121,16 @@ def _markers(names: str) -> list[str]:
     return markers
 
 
-@contextmanager
-def _marking(course: Course, assignment: str) -> Iterator[Marking]:
-    """With what was typed in Formgrader. Afterwards, the pages and the tables are renewed."""
-    master = course.master(assignment)
-    with grade.only_writer(course), course.gradebook() as book:
-        grade.read_policy(course)
-        accounts, found = grade.current_results(course, book, master)
-        results = {result.student: result for result in found}
-        if all(result.status == STALE for result in results.values()):
-            raise CourseError(
-                f"Nothing is graded and up to date. Run `bayes-course grade {assignment}`."
-            )
-        yield Marking(book, master, results, accounts)
-        feedback.write(course, master, [s for s in results.values() if s.status != STALE])
-        ClassReport(course, master, list(results.values())).write()
-        copies = {student: account.copy for student, account in accounts.items()}
-        table = marks_table.table(master, list(results.values()), copies)
-        files.write(course.results(assignment) / "marks.csv", table)
+def _told(merge: merging.Merge) -> list[str]:
+    return [*merge.notes, f"Marks taken in: {merge.taken}. Taken in before: {merge.known}."]
 
 
-def _summary(course: Course, marking: Marking) -> list[str]:
-    waiting = sum(answer.question in answer.result.to_mark for answer in marking.answers())
-    table = course.results(marking.master.assignment) / "marks.csv"
-    lines = [f"Written answers still to mark: {waiting}. All marks and comments: {shortest(table)}"]
-    if marking.stale:
-        lines.append(f"Not counted until you run `bayes-course grade`: {', '.join(marking.stale)}")
+def _summary(report: ClassReport) -> list[str]:
+    answers = answers_of(report.master, report.results)
+    waiting = sum(answer.question in answer.result.to_mark for answer in answers)
+    table = shortest(report.folder / "marks.csv")
+    lines = [*report.moves_told()]
+    lines.append(f"Written answers still to mark: {waiting}. All marks and comments: {table}")
+    if stale := [r.student for r in report.results if r.status == Status.NOT_GRADED]:
+        lines.append(f"Not counted until you run `bayes-course grade`: {', '.join(stale)}")
     return lines

@@ -1,72 +1,98 @@
-"""Adding up the term, from the latest marks. Nothing is graded."""
+"""Adding up the term, and telling one student's history. Nothing is graded."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
-
-from nbgrader.api import Gradebook
 
 from ..course import Course
 from ..errors import CourseError
-from ..lms.people import Person
-from ..marks import lateness
-from ..marks.term import EXCUSED, MISSING, NOT_DUE, NOT_TAKEN_IN, Standing, TermRow
-from ..policy import Term
+from ..ledger import opening
+from ..ledger.events import HandedIn, Identified, OutsideMark
+from ..ledger.lateness import Calendar
+from ..ledger.opening import OpenCourse
+from ..ledger.people import People, Person
+from ..marks.term import TermRow
+from ..reports import history as telling
 from ..reports.term_table import TermTable
-from . import grade
+from .publishing import publish
 
 
-def term(course: Course) -> TermTable:
-    rules, now = Term.configured(course.config, course.assignments()), _now()
-    with grade.only_writer(course), course.gradebook() as book:
-        lateness.calendar.cache_clear()
-        calendar = lateness.calendar(course)
-        calendar.warn_of_strangers()
-        if not (taken_in := calendar.people.parts_taken_in):
+def term(course: Course, same: Sequence[str] = (), different: Sequence[str] = ()) -> TermTable:
+    """Write term.csv. Each of `same` and `different` is a pair of ids, with a comma between."""
+    with opening.opened(course) as opened:
+        ledger = opened.ledger
+        opened.look_around()
+        _identify(opened, same, is_same=True)
+        _identify(opened, different, is_same=False)
+        taken_in = [part for part in ledger.parts(HandedIn) if part in course.assignments()]
+        if not taken_in:
             raise CourseError("Nothing has been handed in yet. Run `bayes-course grade` first.")
-        weights = dict(sorted(rules.weights.items())) or {
-            part: 1.0
-            for part in course.assignments()
-            if part in taken_in or (calendar.class_due(book, part) or now) < now
-        }
-        reports = {
-            part: grade.current_report(course, book, course.master(part))
-            for part in weights
-            if part in taken_in
-        }
-        results = {(p, s.student): s for p, report in reports.items() for s in report.results}
-
-        def standing(person: Person, part: str) -> Standing:
-            if calendar.granted(person, part).is_excused:
-                return Standing(EXCUSED, weights[part])
-            if student := person.folders.get(part):
-                points = course.master(part).max_score
-                return Standing.of(results[part, student], weights[part], points)
-            if (calendar.due(book, part, person) or now) > now:
-                return Standing(NOT_DUE, weights[part])
-            return Standing(MISSING if part in taken_in else NOT_TAKEN_IN, weights[part])
-
-        rows = []
-        for person in calendar.people.everyone + _without_work(book, calendar):
-            student = next(iter(person.folders.values()), person.key)
-            parts = {part: standing(person, part) for part in weights}
-            rows.append(TermRow(student, person.name, parts, person.doubt))
-            rows[-1].drop_lowest(rules.drop_lowest)
-        warnings = [warning for report in reports.values() for warning in report.warnings()]
-        if left_out := sorted(taken_in - weights.keys()):
-            warnings.append(f"Not in c.Term.weights, and so left out: {', '.join(left_out)}.")
-        rows.sort(key=lambda row: row.student)
-        table = TermTable(course.root / "results" / "term.csv", weights, rows, warnings)
-        table.write()
+        with_marks = taken_in + ledger.parts(OutsideMark)
+        weights = _weights(opened, with_marks)
+        reports = [publish(opened, part) for part in taken_in if part in weights]
+        people = People(ledger)
+        found = {name: opened.results(name, people).by_person for name in weights}
+    everyone = sorted((p for p in people.everyone if not p.members), key=lambda person: person.id)
+    rows = [TermRow(p, {name: found[name][p] for name in weights}, weights) for p in everyone]
+    for row in rows:
+        row.drop_lowest(course.settings.term.drop_lowest)
+    notes = [f"In {r.master.assignment}, {line}" for r in reports for line in r.moves]
+    notes += [warning for report in reports for warning in report.warnings()]
+    if left_out := sorted({*with_marks} - weights.keys()):
+        notes.append(f"Not in c.Term.weights, and so left out: {', '.join(left_out)}.")
+    table = TermTable(course.root / "results" / "term.csv", weights, rows, notes)
+    table.write()
     return table
 
 
-def _without_work(book: Gradebook, calendar: lateness.Calendar) -> list[Person]:
-    """Those who are only on nbgrader's list, as from `nbgrader db student import`."""
-    return [
-        Person(row.id, " ".join(filter(None, [row.first_name, row.last_name])) or row.id)
-        for row in book.students
-        if not row.submissions and not calendar.people.called(row.id)
-    ]
+def history(course: Course, student: str, part: str | None = None) -> list[str]:
+    """All that has happened to one student, with what has been typed since the last command."""
+    with opening.opened(course) as opened:
+        ledger = opened.ledger
+        if part and part not in ledger.parts(OutsideMark):
+            course.master_path(part)
+        opened.look_around()
+        person = _person(People(ledger), student)
+        for name in sorted({name for name, _ in person.work + person.team_work}):
+            if name in course.assignments() and part in (None, name):
+                publish(opened, name)
+        people = People(ledger)
+        person = _person(people, student)
+        lines = telling.history(ledger, people, person, course.settings.deadlines.time_zone, part)
+    return [f"History of {person.name} ({person.id})", *(lines or ["Nothing has happened yet."])]
 
 
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
+def _weights(opened: OpenCourse, with_marks: list[str]) -> dict[str, float]:
+    course = opened.course
+    known = sorted({*course.assignments(), *with_marks})
+    if unknown := [name for name in course.settings.term.weights if name not in known]:
+        raise CourseError(
+            f"c.Term.weights names {unknown[0]!r}, but this course has: {', '.join(known)}. If it "
+            f"stands for outside marks, take them in: bayes-course marks {unknown[0]} FILE --out-of N"
+        )
+    if course.settings.term.weights:
+        return dict(sorted(course.settings.term.weights.items()))
+    calendar = Calendar(opened.ledger, course.settings.deadlines, People(opened.ledger))
+    now = datetime.now(UTC).replace(tzinfo=None)
+    return {n: 1.0 for n in known if n in with_marks or (calendar.class_due(n) or now) < now}
+
+
+def _identify(opened: OpenCourse, pairs: Sequence[str], is_same: bool) -> None:
+    for pair in pairs:
+        ids, people = [name.strip() for name in pair.split(",")], People(opened.ledger)
+        if len(set(ids)) != 2 or len(ids) != 2:
+            raise CourseError(f"{pair!r} is not two ids. Write them as in term.csv: ID,ID")
+        for name in ids:
+            _person(people, name)
+        opened.ledger.add(Identified(source="term", ids=ids, is_same=is_same))
+        people = People(opened.ledger)
+        if not is_same and people.called(ids[0]) == people.called(ids[1]):
+            raise CourseError(f"{' and '.join(ids)} have the same login or id, and so are one.")
+
+
+def _person(people: People, text: str) -> Person:
+    found = people.called(text)
+    if not found:
+        raise CourseError(f"Nobody is called {text!r}. grades.csv and term.csv list the ids.")
+    if found[1:]:
+        raise CourseError(f"{text!r} could be any of {sorted(p.id for p in found)}. Give the id.")
+    return found[0]

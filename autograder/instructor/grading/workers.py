@@ -10,6 +10,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from ..intake.work import Work
 from .grader import Grader
 from .records import Record
 
-Job = tuple[str, Path, Record | None]  # student, folder, and what is known from the last run
+Job = tuple[str, Path, Record | None]  # a name, the folder, and what is known from the last run
 Results = Iterator[tuple[str, Record]]
 # A fork shares what the grader has imported, drawn and proven. Only on Linux is that safe.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
@@ -129,4 +130,4 @@ def _graded_by(grader: Grader, folder: Path, previous: Record | None) -> Record:
 
 
 def _failed(grader: Grader, cause: str) -> Record:
-    return grader.blank_record(Work(flag=f"The grader failed on this submission: {cause}"))
+    return replace(grader.blank_record(Work()), failure=f"The grader failed on this submission: {cause}")

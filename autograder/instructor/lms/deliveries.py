@@ -18,6 +18,7 @@ from .receipts import Receipt
 class Delivery:
     receipt: Receipt
     files: list[tuple[str, Entry]] = field(default_factory=list)  # with their names to be
+    earlier: list["Delivery"] = field(default_factory=list)  # other attempts with a notebook
 
 
 def by_student(
@@ -35,9 +36,10 @@ def by_student(
             name = f"own-{name}"
         people[upload.receipt.person].append(replace(upload, path=[name] if path else []))
     deliveries = [_delivery(own) for own in people.values()]
-    for delivery in deliveries:
+    every_attempt = [one for last in deliveries for one in (last, *last.earlier)]
+    for delivery in every_attempt:
         delivery.receipt.refusal = entries.excess([e for _, e in delivery.files], course.limits)
-    size = sum(e.size for d in deliveries if not d.receipt.refusal for _, e in d.files)
+    size = sum(e.size for d in every_attempt if not d.receipt.refusal for _, e in d.files)
     if size > course.limits.download_mb * MB:
         raise CourseError(
             f"The download unpacks to over {course.limits.download_mb:g} MB (download_mb)."
@@ -46,12 +48,24 @@ def by_student(
 
 
 def _delivery(uploads: list[Upload]) -> Delivery:
-    uploads, notes = _last_attempt(uploads)
+    last, notes = _last_attempt(uploads)
+    delivery, earlier = _attempt(last, notes), defaultdict(list)
+    for upload in uploads:
+        if upload not in last and upload.receipt.uploaded < delivery.receipt.uploaded:
+            earlier[upload.receipt.handed_in].append(upload)
+    for own in earlier.values():
+        if any(may_be_notebook(name) for upload in own for name in upload.path):
+            delivery.earlier.append(_attempt(own, []))
+    return delivery
+
+
+def _attempt(uploads: list[Upload], notes: list[str]) -> Delivery:
     receipts = [upload.receipt for upload in uploads]
     receipt = replace(
         receipts[0],
         is_late=any(r.is_late for r in receipts),
         uploaded=max(r.uploaded for r in receipts),
+        packed=list(max(upload.entry.saved for upload in uploads)),
         handed_in=" or ".join(sorted({r.handed_in for r in receipts})),
         files=[upload.entry.name for upload in uploads],
         notes=[*dict.fromkeys(notes + [note for r in receipts for note in r.notes])],
@@ -71,6 +85,6 @@ def _last_attempt(uploads: list[Upload]) -> tuple[list[Upload], list[str]]:
         max(found, key=lambda upload: upload.receipt.uploaded).receipt.handed_in
         for found in (uploads, notebooks or uploads)
     )
-    note = f"Of {len(attempts)} attempts, that of {last} counts."
+    note = f"Of {len(attempts)} attempts, the last is that of {last}."
     note += f" The one of {newest} has no notebook." * (newest != last)
     return [upload for upload in uploads if upload.receipt.handed_in == last], [note]

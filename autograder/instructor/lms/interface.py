@@ -33,13 +33,13 @@ class Platform:
     title = ""
     has_loose_names = False  # other platforms' file names may fit its pattern by chance
     has_lasting_ids = True  # a student has the same id in every assignment
+    has_download_ids_in_sheet = True  # the sheet knows a student by the download's id
     numbers_uploads = False  # two receipts with the same `uploaded` are for the same upload
     without_time = ""  # what to do, if work that has no time must not count as punctual
 
     has_sheet = True
     delimiters = ","  # those that its importer reads
     quoting: int = csv.QUOTE_MINIMAL
-    wants_every_row = False  # or only those that were filled in
     over_maximum = ""  # what its importer does with such a grade
     feedback_use = ""  # what the zip of feedback is for
 

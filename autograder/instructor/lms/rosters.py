@@ -28,6 +28,8 @@ class StudentRow:
     logins: list[str]  # by which work from a plain folder or the exchange is known
     hold: str = ""  # why this row must get no grade
     handed_in: str = ""  # when, as the sheet writes it
+    until: list[str] = field(default_factory=list)  # their own due dates, likewise
+    number: str = ""  # the student number
 
 
 @dataclass
@@ -40,6 +42,9 @@ class Roster:
     notes: list[str] = field(default_factory=list)
     summary_column: int | None = None  # for feedback that travels in the sheet, as HTML
     with_summary: dict[int, str] = field(default_factory=dict)  # cells that go with it
+
+    def is_excused(self, student: StudentRow) -> bool:
+        return self.sheet.text(student.row, self.column).casefold() in ("ex", "excused", "exempt")
 
     def members(self, team: str, columns: Iterable[int | None]) -> list[StudentRow]:
         """Those who have this team's name in one of the columns."""
@@ -58,6 +63,7 @@ class Match:
     rows: list[StudentRow]
     note: str = ""
     return_as: list[str] = field(default_factory=list)  # if not the receipt's
+    is_unsure: bool = False  # it may belong to further rows, which cannot be told
 
 
 def words(name: str) -> list[str]:

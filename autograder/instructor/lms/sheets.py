@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import functools
 import io
 import re
 import unicodedata
@@ -115,3 +116,10 @@ def tidy(cell: str) -> str:
 def bare(name: str) -> str:
     """Platforms drop or replace the spaces and punctuation of a name that they make a file of."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name)).casefold() or name
+
+
+@functools.cache
+def spellings(name: str) -> frozenset[str]:
+    """The name in its bare form, with the family name first or last."""
+    pieces = re.split(r"[\s,._]+", name.strip()) if name.strip() else []
+    return frozenset(bare("".join(pieces[i:] + pieces[:i])) for i in range(len(pieces)))

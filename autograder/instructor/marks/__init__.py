@@ -1,1 +1,1 @@
-"""nbgrader's gradebook: automatic scores, markers' input and late penalties."""
+"""Marks that do not come through Formgrader, and the term's total."""

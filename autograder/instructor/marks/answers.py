@@ -1,12 +1,13 @@
 """The written answers of a class, known to markers by codes and not by names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...checks.outline import ExerciseCells
+from ..ledger.marks import Box
+from ..ledger.standing import Result, Status
 from ..master import Master
 from ..stored import digest
-from .copies import Mark, MarkCopy, Version
-from .results import StudentResult
 from .rubrics import Rubric
 
 
@@ -16,34 +17,29 @@ class Answer:
 
     code: str
     exercise: ExerciseCells
-    result: StudentResult
-    copy: MarkCopy
+    result: Result
 
     @property
     def question(self) -> str:
         return self.exercise.answer.name
 
     @property
-    def shown(self) -> Version:
-        return self.copy.shown[self.question]
+    def box(self) -> Box:
+        return self.result.boxes[self.question]
 
     @property
     def version(self) -> str:
-        return "v" + digest(self.shown.answer, self.shown.pictures)[:10]
-
-    @property
-    def mark(self) -> Mark:
-        return self.copy.marks.get(self.question, Mark())
+        return "v" + self.box.answer[:10]
 
     @property
     def score(self) -> float | None:
         """The marker's, if it stands."""
-        return None if self.mark.doubt(self.shown) else self.mark.score
+        return None if self.box.doubt else self.box.score
 
     @property
     def comment(self) -> str:
         """The marker's, if it is on this version."""
-        return (self.mark.comment or "") if self.mark.commented.has_answer_of(self.shown) else ""
+        return "" if self.box.has_old_comment else self.box.text
 
 
 def answer_code(master: Master, student: str, question: str) -> str:
@@ -54,9 +50,12 @@ def rubric_code(rubric: Rubric) -> str:
     return "r" + digest(rubric.points)[:6]
 
 
-def answers_of(master: Master, result: StudentResult, copy: MarkCopy) -> list[Answer]:
+def answers_of(master: Master, results: Iterable[Result]) -> list[Answer]:
+    """The answers that a person marks, in all work that is graded and up to date."""
     return [
-        Answer(answer_code(master, result.student, exercise.answer.name), exercise, result, copy)
+        Answer(answer_code(master, result.student, exercise.answer.name), exercise, result)
+        for result in results
+        if result.status != Status.NOT_GRADED
         for exercise in master.exercises
         if exercise.answer.points is not None
     ]

@@ -17,6 +17,8 @@ class Entry:
     """One row, as text."""
 
     place: str
+    file: str
+    saved: float  # the file's time
     answer: str
     score: str
     out_of: str
@@ -45,6 +47,11 @@ def read(path: Path) -> list[Entry]:
     return [e for e in entries if e.answer or e.version or e.comment]  # not a row of totals
 
 
+def plain_comment(text: str) -> str:
+    """Without the space around it, and with one kind of line ending."""
+    return "\n".join(text.strip().splitlines())
+
+
 def as_number(text: str) -> float | None:
     return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
@@ -57,5 +64,6 @@ def _entry(sheet: Sheet, row: Row, columns: dict[str, int | None]) -> Entry:
         raise sheet.problem(row, "a quotation mark is not closed.")
     cells = {name: sheet.text(row, column) for name, column in columns.items()}
     cells |= {name: cells[name].lower() for name in ("answer", "rubric", "version")}
-    cells["comment"] = FORMULA_GUARD.sub("", "\n".join(typed["comment"].strip().splitlines()))
-    return Entry(f"{sheet.path}, row {row.number}", **cells)
+    cells["comment"] = FORMULA_GUARD.sub("", plain_comment(typed["comment"]))
+    path = sheet.path
+    return Entry(f"{path}, row {row.number}", path.name, path.stat().st_mtime, **cells)

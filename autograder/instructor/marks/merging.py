@@ -1,148 +1,227 @@
-"""Taking markers' entries into the gradebook. What is in doubt is reported, and left out."""
+"""Taking markers' files in. What is in doubt is reported, and left out.
+
+A row is news only where it differs from what the same marker's file said last time. So giving a
+file again changes nothing, whatever the instructor has corrected since.
+"""
 
 import math
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
-from nbgrader.api import Gradebook
-
-from ..course import Course
-from ..master import Master
-from . import gradebook
+from ..ledger.events import Commented, MarkerRowRead, Scored
+from ..ledger.store import Ledger
 from .answers import Answer, rubric_code
-from .marker_files import Entry, as_number
+from .marker_files import Entry, as_number, plain_comment
 from .rubrics import Rubric
 
 
 @dataclass
 class Merge:
-    new: list[tuple[Answer, Entry]] = field(default_factory=list)
-    known: int = 0  # already in the gradebook
+    taken: int = 0
+    known: int = 0  # taken in before
     refusals: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    @classmethod
-    def of(
-        cls, entries: list[Entry], answers: list[Answer], stale: set[str], replace: bool
-    ) -> "Merge":
-        """`stale` holds the codes of work that has changed since it was graded."""
-        merge, by_code = cls(), {answer.code: answer for answer in answers}
-        valid = defaultdict(list)
-        for entry in (entry for entry in entries if not entry.is_blank):
-            if answer := by_code.get(entry.answer):
-                if fault := _fault(answer, entry):
-                    merge.refusals.append(_about(answer, entry, fault))
-                else:
-                    valid[entry.answer].append(entry)
-            elif entry.answer in stale:
-                merge.refusals.append(
-                    f"{entry.place}: the work has changed since it was graded. "
-                    "Run `bayes-course grade`, and then give this file again."
-                )
-            else:
-                merge.refusals.append(f"{entry.place}: there is no answer {entry.answer!r} here.")
-        for code, rivals in valid.items():
-            merge._settle(by_code[code], rivals, replace)
-        return merge
 
-    def _settle(self, answer: Answer, rivals: list[Entry], replace: bool) -> None:
-        entry = rivals[0]
-        if len({(as_number(e.score), *e.letters, e.comment) for e in rivals}) > 1:
-            told = " and ".join(f"{e.score} by {e.marker} ({e.place})" for e in rivals)
-            conflict = f"conflict. The scores, ticks or comments differ: {told}."
-            self.refusals.append(_about(answer, entry, conflict))
-        elif (conflict := _conflict(answer, entry)) and not replace:
-            self.refusals.append(_about(answer, entry, f"conflict. {conflict}"))
-        elif not conflict and _is_known(answer, entry):
-            self.known += 1
-        else:
-            self.new.append((answer, entry))
-            if conflict:
-                self.notes.append(_about(answer, entry, f"replaced. {conflict}"))
-            if why := _why_ticks_fall(answer, entry):
-                note = f"the score is taken without its ticks, since {why}."
-                self.notes.append(_about(answer, entry, note))
+def merge(
+    ledger: Ledger, part: str, entries: list[Entry], answers: list[Answer], stale: set[str], replace: bool
+) -> Merge:
+    """Add the entries' news to the ledger. `stale` holds the codes of work that is not graded."""
+    outcome, by_code = Merge(), {answer.code: answer for answer in answers}
+    news: dict[str, list[_Row]] = defaultdict(list)
+    for entry in entries:
+        if entry.answer not in by_code:
+            if not entry.is_blank:
+                outcome.refusals.append(f"{entry.place}: {_why_unknown(entry, stale)}")
+            continue
+        row = _Row(ledger, part, by_code[entry.answer], entry)
+        if entry.is_blank and not (row.before and entry.version == row.answer.version):
+            continue
+        if fault := row.fault():
+            outcome.refusals.append(row.about(fault))
+        elif row.is_from_an_older_file:
+            outcome.notes.append(row.about(f"passed over, since {entry.marker} has saved a later file."))
+        elif row.changes_score or row.changes_comment:
+            news[entry.answer].append(row)
+        elif entry.score:
+            outcome.known += 1
+    for rivals in news.values():
+        _settle(outcome, rivals, replace)
+    ledger.commit()
+    return outcome
 
 
-def enter(course: Course, book: Gradebook, master: Master, new: list[tuple[Answer, Entry]]) -> None:
-    """As Formgrader would. The course's copy keeps whatever these replace."""
-    by_student = defaultdict(list)
-    for answer, entry in new:
-        by_student[answer.result.student].append((answer, entry))
-    for student, submission in gradebook.submissions(book, master, list(by_student)):
-        for answer, entry in by_student[student]:
-            _type(submission, answer, entry)
-    book.db.commit()
-    for student, ((answer, _), *_) in by_student.items():
-        answer.copy.save(course, master, student)
+def note_page(ledger: Ledger, part: str, marker: str, answers: list[Answer]) -> None:
+    """Remember what a marker's new page begins with, so that their changes can be told."""
+    for answer in answers:
+        student, comment = answer.result.student, plain_comment(answer.comment)
+        if comment or _rows_read(ledger, part, answer, marker):
+            start = MarkerRowRead(
+                part=part,
+                student=student,
+                source="the marking page",
+                cell=answer.question,
+                marker=marker,
+                answer=answer.box.answer,
+                points=answer.box.points,
+                score=None,
+                letters=[],
+                comment=comment,
+                saved=time.time(),
+                is_page=True,
+            )
+            ledger.add(start)
 
 
-def _type(submission: Any, answer: Answer, entry: Entry) -> None:
-    (notebook,) = submission.notebooks
-    (grade,) = (row for row in notebook.grades if row.cell.name == answer.question)
-    grade.manual_score, grade.needs_manual_grade = as_number(entry.score), False
-    if entry.comment:
-        (comment,) = (row for row in notebook.comments if row.cell.name == answer.question)
-        comment.manual_comment = entry.comment
-    answer.copy.take_from(submission)
-    mark = answer.mark
-    mark.scored, mark.marker, mark.met = answer.shown, entry.marker, _met(answer, entry)
-    if entry.comment:
-        mark.commented = answer.shown
+class _Row:
+    """One row of a marker's file, beside the answer and what that marker said before."""
+
+    def __init__(self, ledger: Ledger, part: str, answer: Answer, entry: Entry) -> None:
+        self.ledger, self.part, self.answer, self.entry = ledger, part, answer, entry
+        self.score, self.rubric = as_number(entry.score), Rubric.of(answer.exercise.answer)
+        self.said = self.score, entry.letters, entry.comment
+        self.read = _rows_read(ledger, part, answer, entry.marker)
+        self.before = self.read[-1] if self.read else None
+        _, _, comment = before = _said(self.before) if self.before else (None, [], "")
+        self.changes_score = self.said[:2] != before[:2]
+        self.changes_comment = entry.comment != comment
+        self.was_said = any(self.said == _said(read) for read in self.read)
+
+    @property
+    def is_from_an_older_file(self) -> bool:
+        if not (self.changes_score or self.changes_comment):
+            return False
+        later = [read for read in self.read if read.saved > self.entry.saved]
+        return any(self.was_said or not read.is_page for read in later)
+
+    def about(self, text: str) -> str:
+        return f"{self.entry.place} ({self.answer.result.student}, {self.answer.question}): {text}"
+
+    def fault(self) -> str:
+        entry, most = self.entry, self.answer.box.points or 0
+        if not (entry.version and entry.marker):
+            return "its marker or its version is missing."
+        if entry.version != self.answer.version:
+            return "the answer has changed since the page was made."
+        if as_number(entry.out_of) != most:
+            return f"it was marked out of {entry.out_of or 'nothing'}, but is now worth {most:g}."
+        if not entry.score:
+            withdraws = self.changes_score and not entry.letters
+            adds = entry.letters or (entry.comment and self.changes_comment)
+            return "it has a comment or ticks, but no score." if adds and not withdraws else ""
+        if self.score is None:
+            return f"the score {entry.score!r} is not a number from 0 to {most:g}."
+        if self.score > most:
+            return f"{entry.score} is over the maximum of {most:g}."
+        if entry.rubric == rubric_code(self.rubric) and {*entry.letters} - {*self.rubric.points}:
+            return f"{entry.met!r} is not among the letters of the rubric's points."
+        return ""
+
+    def conflict(self) -> str:
+        """What the row would overwrite, or bring back. A mark in doubt is no obstacle."""
+        answer, mark = self.answer, self.answer.box.mark
+        by = f"by {mark.marker}" if mark and mark.marker else "from Formgrader"
+        if self.changes_score and answer.score not in (None, self.score):
+            given = self.entry.score or "no score"
+            return f"The file has {given}, and the gradebook {answer.score:g} {by}."
+        if self.changes_score and self.was_said and mark is None and self.score is not None:
+            return "This mark was taken in before, and then withdrawn."
+        has_other_ticks = answer.box.met and answer.box.met != self.met
+        if self.changes_score and has_other_ticks and not self.why_ticks_fall:
+            return f"The gradebook has other rubric points, ticked {by}."
+        return self._comment_conflict() if self.changes_comment else ""
+
+    def _comment_conflict(self) -> str:
+        """A comment may grow, but not by words that somebody has cut from it."""
+        present, new = self.answer.comment, self.entry.comment
+        if not _holds(new, present):
+            return f"The gradebook has another comment: {present!r}."
+        for event in self.ledger.find(Commented, self.part, self.answer.result.student):
+            is_here = (event.cell, event.answer) == (self.answer.question, self.answer.box.answer)
+            if is_here and _holds(new, event.text) and not _holds(present, event.text):
+                return f"The comment {event.text!r} was taken back."
+        return ""
+
+    @property
+    def why_ticks_fall(self) -> str:
+        if self.entry.letters and self.entry.rubric != rubric_code(self.rubric):
+            return "the rubric has changed"
+        return "they add up to more" if math.ceil(self.score or 0) < len(self.entry.letters) else ""
+
+    @property
+    def met(self) -> list[str]:
+        return [] if self.why_ticks_fall else [self.rubric.points[x] for x in self.entry.letters]
+
+    def enter(self) -> bool:
+        """Add the events. Returns whether the mark or the comment is now another."""
+        answer, box, entry = self.answer, self.answer.box, self.entry
+        about: dict = {"part": self.part, "student": answer.result.student, "source": entry.file}
+        about |= {"cell": answer.question, "answer": box.answer}
+        is_signed = box.mark is not None and bool(box.mark.marker)
+        is_same = answer.score == self.score and (is_signed or self.score is None)
+        is_scored = self.changes_score and not (is_same and box.met == self.met)
+        if is_scored:
+            mark = Scored(score=self.score, extra=box.extra, met=self.met, **about)
+            mark.points, mark.earned, mark.marker = box.points, box.earned, entry.marker
+            self.ledger.add(mark)
+        is_commented = self.changes_comment and entry.comment != answer.comment
+        if is_commented:
+            replaced = box.comment.answer if box.comment else None
+            self.ledger.add(Commented(text=entry.comment, withdraws=replaced, **about))
+        read = MarkerRowRead(
+            marker=entry.marker,
+            points=box.points,
+            score=self.score,
+            letters=entry.letters,
+            comment=entry.comment,
+            saved=entry.saved,
+            **about,
+        )
+        self.ledger.add(read)
+        return is_scored or is_commented
 
 
-def _about(answer: Answer, entry: Entry, text: str) -> str:
-    return f"{entry.place} ({answer.result.student}, {answer.question}): {text}"
+def _settle(outcome: Merge, rivals: list[_Row], replace: bool) -> None:
+    row = rivals[0]
+    if any(other.said != row.said for other in rivals):
+        entries = (rival.entry for rival in rivals)
+        told = " and ".join(f"{e.score} by {e.marker} ({e.place})" for e in entries)
+        outcome.refusals.append(row.about(f"conflict. The scores, ticks or comments differ: {told}."))
+        return
+    conflict = row.conflict()
+    if conflict and not replace:
+        outcome.refusals.append(row.about(f"conflict. {conflict}"))
+    elif not any([rival.enter() for rival in rivals]):
+        outcome.known += 1
+    else:
+        outcome.taken += 1
+        if conflict:
+            outcome.notes.append(row.about(f"replaced. {conflict}"))
+        if row.changes_score and row.why_ticks_fall:
+            note = f"the score is taken without its ticks, since {row.why_ticks_fall}."
+            outcome.notes.append(row.about(note))
 
 
-def _fault(answer: Answer, entry: Entry) -> str:
-    score, most = as_number(entry.score), answer.shown.points or 0
-    rubric = Rubric.of(answer.exercise.answer)
-    if not (entry.version and entry.marker):
-        return "its marker or its version is missing."
-    if entry.version != answer.version:
-        return "the answer has changed since the page was made."
-    if as_number(entry.out_of) != most:
-        return f"it was marked out of {entry.out_of or 'nothing'}, but is now worth {most:g}."
-    if not entry.score:
-        return "it has a comment or ticks, but no score."
-    if score is None:
-        return f"the score {entry.score!r} is not a number from 0 to {most:g}."
-    if score > most:
-        return f"{entry.score} is over the maximum of {most:g}."
-    if entry.rubric == rubric_code(rubric) and set(entry.letters) - set(rubric.points):
-        return f"{entry.met!r} is not among the letters of the rubric's points."
-    return ""
+def _rows_read(ledger: Ledger, part: str, answer: Answer, marker: str) -> list[MarkerRowRead]:
+    wanted = answer.question, answer.box.answer, answer.box.points, marker.casefold()
+    found = ledger.find(MarkerRowRead, part, answer.result.student)
+    return [e for e in found if (e.cell, e.answer, e.points, e.marker.casefold()) == wanted]
 
 
-def _conflict(answer: Answer, entry: Entry) -> str:
-    """What the entry would overwrite. A mark that waits to be given again is no obstacle."""
-    by = f"by {answer.mark.marker}" if answer.mark.marker else "from Formgrader"
-    if answer.score not in (None, as_number(entry.score)):
-        return f"The file has {entry.score}, and the gradebook {answer.score:g} {by}."
-    old, new = (f" {' '.join(text.split())} " for text in (answer.comment, entry.comment))
-    if answer.comment and entry.comment and old not in new:
-        return f"The gradebook has another comment: {answer.comment!r}."
-    met = [] if answer.score is None else answer.mark.met
-    if met and not _why_ticks_fall(answer, entry) and met != _met(answer, entry):
-        return f"The gradebook has other rubric points, ticked {by}."
-    return ""
+def _said(read: MarkerRowRead) -> tuple[float | None, list[str], str]:
+    return read.score, read.letters, read.comment
 
 
-def _is_known(answer: Answer, entry: Entry) -> bool:
-    is_signed = answer.score is not None and bool(answer.mark.marker)
-    adds_ticks = _met(answer, entry) and not answer.mark.met
-    return is_signed and not adds_ticks and entry.comment in ("", answer.comment)
+def _holds(text: str, piece: str) -> bool:
+    """Whether the words of `piece` stand together in `text`."""
+    return not piece.split() or f" {' '.join(piece.split())} " in f" {' '.join(text.split())} "
 
 
-def _why_ticks_fall(answer: Answer, entry: Entry) -> str:
-    if entry.letters and entry.rubric != rubric_code(Rubric.of(answer.exercise.answer)):
-        return "the rubric has changed"
-    is_short = math.ceil(as_number(entry.score) or 0) < len(entry.letters)
-    return "they add up to more" if is_short else ""
-
-
-def _met(answer: Answer, entry: Entry) -> list[str]:
-    points = Rubric.of(answer.exercise.answer).points
-    return [] if _why_ticks_fall(answer, entry) else [points[letter] for letter in entry.letters]
+def _why_unknown(entry: Entry, stale: set[str]) -> str:
+    if entry.answer in stale:
+        return (
+            "the work has changed since it was graded. "
+            "Run `bayes-course grade`, and then give this file again."
+        )
+    return f"there is no answer {entry.answer!r} here."

@@ -1,70 +1,51 @@
-"""One student's term: every part's standing, and the weighted total."""
+"""One student's term: the weighted total of their results."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ...checks.verdicts import NOT_ATTEMPTED
-from .results import GRADED, StudentResult
-
-MISSING, EXCUSED, NOT_DUE, NOT_TAKEN_IN = "missing", "excused", "not due yet", "not taken in"
-
-
-@dataclass
-class Standing:
-    status: str
-    weight: float
-    score: float | None = None
-    max_score: float = 0
-    penalty: float = 0
-    grace_days: int = 0
-    is_dropped: bool = False
-
-    @classmethod
-    def of(cls, result: StudentResult, weight: float, max_score: float) -> "Standing":
-        grace_days = result.lateness.grace_days
-        if result.status not in (GRADED, NOT_ATTEMPTED):
-            return cls(result.status, weight, grace_days=grace_days)
-        return cls(result.status, weight, result.score, max_score, result.penalty, grace_days)
-
-    @property
-    def counts(self) -> bool:
-        return bool(self.weight) and self.status != EXCUSED and not self.is_dropped
-
-    @property
-    def is_settled(self) -> bool:
-        return self.score is not None or self.status in (MISSING, EXCUSED)
-
-    @property
-    def share(self) -> float:
-        return (self.score or 0) / (self.max_score or 1)
+from ..ledger.people import Person
+from ..ledger.standing import Result, Status
 
 
 @dataclass
 class TermRow:
-    student: str
-    name: str
-    parts: dict[str, Standing]
-    doubt: str = ""
+    person: Person
+    parts: dict[str, Result]
+    weights: dict[str, float]
+    dropped: list[str] = field(default_factory=list)
+
+    @property
+    def counted(self) -> dict[str, Result]:
+        return {
+            name: result
+            for name, result in self.parts.items()
+            if self.weights[name] and result.status != Status.EXCUSED and name not in self.dropped
+        }
 
     @property
     def withheld(self) -> str:
         """Why there is no total, if there is none."""
-        counted = {name: part for name, part in self.parts.items() if part.counts}
+        if not self.counted:
+            return "Excused from every part."
         waiting = [
-            f"{name}: {part.status}." for name, part in counted.items() if not part.is_settled
+            f"{name}: {result.status}. {result.why_withheld}".strip()
+            for name, result in self.counted.items()
+            if result.grade is None
         ]
-        return self.doubt or " ".join(waiting) if counted else "Excused from every part."
+        return self.person.doubt or " ".join(waiting)
 
     @property
     def total(self) -> float | None:
         """In percent."""
         if self.withheld:
             return None
-        counted = [part for part in self.parts.values() if part.counts]
-        return 100 * sum(p.share * p.weight for p in counted) / sum(p.weight for p in counted)
+        earned = sum(self._share(name) * self.weights[name] for name in self.counted)
+        return 100 * earned / sum(self.weights[name] for name in self.counted)
 
     def drop_lowest(self, count: int) -> None:
         """One part always stays. Of two equal ones, the heavier goes."""
-        counted = [part for part in self.parts.values() if part.counts]
-        counted.sort(key=lambda part: (part.share, -part.weight))
-        for part in [] if self.withheld else counted[:-1][:count]:
-            part.is_dropped = True
+        if not self.withheld:
+            order = sorted(self.counted, key=lambda name: (self._share(name), -self.weights[name]))
+            self.dropped = sorted(order[:-1][:count])
+
+    def _share(self, name: str) -> float:
+        return (self.parts[name].grade or 0) / (self.parts[name].max_score or 1)

@@ -1,26 +1,21 @@
 """The results of a whole class: grades.csv and report.html."""
 
-import csv
-import io
 import statistics
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ... import files
 from ...checks.outline import ExerciseCells
-from ...checks.verdicts import NOT_ATTEMPTED, RIGHT, Verdict, inline
+from ...checks.verdicts import RIGHT, Verdict, inline
 from .. import shell
 from ..course import Course
 from ..isolation.sandbox import WARNING
-from ..lms import downloads
-from ..marks.results import STALE, StudentResult
-from ..master import Master
-from ..own_problems import course_value
+from ..ledger.standing import PartResults, Result, Status
 from ..shell import shortest
+from ..tables import number, write_table
 from . import feedback, markup, similarity
-from .markup import never_a_formula, number
 from .typed_ids import id_concerns
 
 BINS = 10
@@ -30,25 +25,31 @@ LOW_SHARE = 0.4
 @dataclass
 class ClassReport:
     course: Course
-    master: Master
-    results: list[StudentResult]
+    found: PartResults
+    moves: list[str] = field(default_factory=list)  # the scores that this run has moved
+    left_out: list[str] = field(default_factory=list)  # of the last download
     regraded: int = 0
     only: str | None = None  # the one student whom this run graded
+
+    def __post_init__(self) -> None:
+        assert self.found.master is not None
+        self.master, self.results = self.found.master, list(self.found.by_student.values())
 
     @property
     def folder(self) -> Path:
         return self.course.results(self.master.assignment)
 
     @property
-    def scored(self) -> list[StudentResult]:
+    def scored(self) -> list[Result]:
         return [result for result in self.results if result.score is not None]
 
     def write(self) -> None:
-        files.write(self.folder / "grades.csv", self._table())
+        self._write_table()
         scores = [result.score or 0 for result in self.scored]
         median = statistics.median(scores) if scores else None
         now = time.strftime("%Y-%m-%d %H:%M")
-        pairs = similarity.write(self.course, self.master, self.results)
+        current = [result for result in self.results if result.status != Status.NOT_GRADED]
+        pairs = similarity.write(self.course, self.master, current)
         report = markup.page(
             "report.html", report=self, median=median, inline=inline, now=now, pairs=pairs
         )
@@ -71,8 +72,8 @@ class ClassReport:
     def command(self, program: str, *args: str) -> str:
         return shell.command(self.course.root, program, *args, practice=self.is_practice)
 
-    def left_out(self) -> list[str]:
-        return downloads.left_out(self.course, self.master.assignment)
+    def moves_told(self) -> list[str]:
+        return ["Scores that moved:", *(f"  {line}" for line in self.moves)] if self.moves else []
 
     def spread(self) -> list[tuple[str, int]]:
         """Students by tenths of the full score; the last takes in full marks and extra credit."""
@@ -83,7 +84,7 @@ class ClassReport:
     def pass_rates(self) -> list[tuple[ExerciseCells, Counter[str]]]:
         """For each exercise, how many answers are `full`, `less`, `to mark` and `blank`."""
 
-        def state(result: StudentResult, exercise: ExerciseCells) -> str:
+        def state(result: Result, exercise: ExerciseCells) -> str:
             if any(cell.name in result.to_mark for cell in exercise.graded):
                 return "to mark"
             earned = result.earned(exercise) or 0
@@ -101,31 +102,31 @@ class ClassReport:
         counts = Counter(name for result in self.results for name in result.mistakes)
         return [(examples[name], count) for name, count in counts.most_common()]
 
-    def attention(self) -> list[tuple[StudentResult, list[str]]]:
+    def attention(self) -> list[tuple[Result, list[str]]]:
         ordered = sorted(self.results, key=lambda result: result.score is not None)
-        of_ids = id_concerns(self.master, self.scored, course_value(self.course.config))
+        of_ids = id_concerns(self.master, self.scored, self.course.settings.problem_seed)
         found = [(s, self._concerns(s) + of_ids.get(s.student, [])) for s in ordered]
         return [(result, why) for result, why in found if why]
 
-    def waiting_for(self, cell: str) -> list[StudentResult]:
+    def waiting_for(self, cell: str) -> list[Result]:
         return [result for result in self.results if cell in result.to_mark]
 
-    def page_of(self, result: StudentResult) -> str:
+    def page_of(self, result: Result) -> str:
         return Path(
             shortest(feedback.path(self.course, self.master, result.student), self.folder)
         ).as_posix()
 
-    def _concerns(self, result: StudentResult) -> list[str]:
-        if result.status == STALE:
-            return [result.cause]
+    def _concerns(self, result: Result) -> list[str]:
+        if result.status == Status.NOT_GRADED:
+            return [result.why_withheld]
         if result.score is None:
             folder = self.course.folder("submitted", self.master.assignment, result.student)
             place = shortest(folder, self.course.root)
-            return [f"Not graded. {result.cause} Mend what is in {place}, and grade again."]
+            return [f"Not graded. {result.why_withheld} Mend what is in {place}, and grade again."]
         marked = [cell for cell in self.master.graded if cell.name not in result.to_mark]
         earned = sum(result.scores[cell.name] or 0 for cell in marked)
         concerns = list(result.doubts)
-        if result.status == NOT_ATTEMPTED:
+        if result.status == Status.NOT_ATTEMPTED:
             concerns.append("Handed in the notebook untouched.")
         elif earned < LOW_SHARE * sum(cell.points or 0 for cell in marked):
             concerns.append(f"Has under {LOW_SHARE:.0%} of the points marked so far.")
@@ -135,20 +136,20 @@ class ClassReport:
             concerns.append("Handed an exercise's work to a library.")
         return concerns
 
-    def _table(self) -> str:
+    def _write_table(self) -> None:
         cells = [cell.name for cell in self.master.graded]
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(
-            ["student_id", "status", "score", "max_score", "mistakes", *cells]
-            + ["name", "late", "late_penalty", "notes", "corpus", "sandbox"]
-        )
+        headings = ["student_id", "status", "score", "max_score", "mistakes", *cells]
+        headings += ["name", "late", "late_penalty", "notes", "corpus", "sandbox", "grade"]
+        rows = []
         for s in self.results:
-            row = [s.student, s.status, number(s.score), number(self.master.max_score)]
-            row += ["; ".join(sorted(s.mistakes)), *(number(s.scores.get(name)) for name in cells)]
-            row += [s.receipt.name, "late" if s.is_late else "", number(s.penalty or None)]
-            late = filter(None, [s.lateness.reason, s.lateness.hold])
-            row += [" ".join([s.cause, *s.doubts, *s.repairs, *late]).strip(), s.record.corpus]
-            row += [WARNING.format(s.record.unprotected) if s.record.unprotected else "bubblewrap"]
-            writer.writerow(map(never_a_formula, row))
-        return text.getvalue()
+            notes = [*s.doubts, *s.repairs, s.attempt_note, s.lateness.reason, s.lateness.hold]
+            if s.is_excused:
+                notes.insert(0, "Excused.")
+            sandbox = WARNING.format(s.record.unprotected) if s.record.unprotected else "bubblewrap"
+            rows.append(
+                [s.student, s.status, s.score, s.max_score, "; ".join(sorted(s.mistakes))]
+                + [s.scores.get(name) for name in cells]
+                + [s.receipt.name, "late" if s.is_late else "", s.penalty or None]
+                + [" ".join(filter(None, notes)), s.record.corpus, sandbox, s.grade]
+            )
+        write_table(self.folder / "grades.csv", headings, rows)

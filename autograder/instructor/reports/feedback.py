@@ -1,24 +1,29 @@
 """One self-contained page for a student."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from .. import cache, stored
 from ..course import Course
+from ..grading.records import Record
 from ..intake.reading import NBGRADER_FILES
-from ..marks.results import StudentResult
+from ..intake.work import Work
+from ..ledger.standing import Result
 from ..master import Master
 from . import markup
 
 
-def page(master: Master, result: StudentResult) -> str:
+def page(master: Master, result: Result) -> str:
     return markup.page("feedback.html", master=master, result=result)
 
 
-def write(course: Course, master: Master, results: list[StudentResult]) -> None:
+def write(course: Course, master: Master, results: list[Result]) -> None:
     """A page is left alone if it is, byte for byte, what its result gave before."""
     part = cache.key(master)
     for result in results:
-        place, key = path(course, master, result.student), cache.key("feedback", part, result)
+        place = path(course, master, result.student)
+        # The event `judged` names the record, which is too large to go through again.
+        key = cache.key("feedback", part, replace(result, record=Record(Work())))
         if cache.get(key) != stored.file_digest(place):
             stored.renew(place, page(master, result))
             cache.put(key, stored.file_digest(place))

@@ -1,13 +1,15 @@
 """The notebook in autograded/ that Formgrader shows: made afresh, without student HTML."""
 
 import html
-from dataclasses import asdict
+import json
 from pathlib import Path
 from typing import Any
 
 from ...checks.outline import TEST, WRITTEN, Cell
+from .. import cache, stored
 from ..course import Course
 from ..grading.records import Record
+from ..ledger.standing import Result
 from ..master import Master, without_markers
 from . import markup
 
@@ -26,7 +28,21 @@ def path(course: Course, master: Master, student: str) -> Path:
     return course.folder("autograded", master.assignment, student) / f"{master.notebook}.ipynb"
 
 
-def notebook(master: Master, record: Record) -> dict[str, Any]:
+def write(course: Course, master: Master, results: list[Result]) -> None:
+    """A notebook is left alone if it is, byte for byte, what its record gave before."""
+    part = cache.key(master)
+    for result in results:
+        if result.judged is None:
+            continue
+        place, answers = path(course, master, result.student), result.judged.answers
+        key = cache.key("view", part, result.judged.record, answers)
+        if cache.get(key) != stored.file_digest(place):
+            stored.renew(place, json.dumps(notebook(master, result.record, answers)))
+            cache.put(key, stored.file_digest(place))
+
+
+def notebook(master: Master, record: Record, answers: dict[str, str]) -> dict[str, Any]:
+    """`answers` are the digests by which the ledger will know what a marker saw."""
     work = record.work
     notes = [f"Not graded: {record.flag}"] if record.flag else []
     listed = "".join(
@@ -63,7 +79,7 @@ def notebook(master: Master, record: Record) -> dict[str, Any]:
         "metadata": {
             "kernelspec": KERNEL,
             "language_info": {"name": "python"},
-            "bayes_course": asdict(work),
+            "bayes_course": {"answers": answers},
         },
         "nbformat": 4,
         "nbformat_minor": 5,

@@ -1,43 +1,45 @@
 """marks.csv: every mark and comment that a person gave, and every written answer that waits."""
 
-import csv
-import io
+from pathlib import Path
 
 from ...checks.outline import TEST, Cell
+from ..ledger.events import FORMGRADER
+from ..ledger.marks import Box
+from ..ledger.standing import Result, Status
 from ..marks.answers import answer_code
-from ..marks.copies import Mark, MarkCopy
-from ..marks.results import FLAGGED, STALE, TO_MARK, StudentResult
 from ..master import Master
-from .markup import never_a_formula, number
+from ..tables import write_table
 
 HEADINGS = ["student_id", "name", "question", "status", "score", "extra_credit", "out_of"]
 HEADINGS += ["marker", "met", "comment", "answer"]
 
 
-def table(master: Master, results: list[StudentResult], copies: dict[str, MarkCopy]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(HEADINGS)
+def write(path: Path, master: Master, results: list[Result]) -> None:
+    cells = [cell for exercise in master.exercises for cell in (exercise.answer, *exercise.tests)]
+    rows = []
     for result in results:
-        for cell in (cell for e in master.exercises for cell in (e.answer, *e.tests)):
-            mark = copies[result.student].marks.get(cell.name, Mark())
-            is_typed = mark.score is not None or mark.extra or mark.comment
-            if is_typed or _is_for_a_marker(cell):
-                row = [result.student, result.receipt.name, cell.name, _status(result, cell, mark)]
-                numbers = map(number, (mark.score, mark.extra, cell.points))
-                more = [mark.marker or ("Formgrader" if is_typed else ""), "; ".join(mark.met)]
-                more += [mark.comment or "", answer_code(master, result.student, cell.name)]
-                writer.writerow([*map(never_a_formula, row), *numbers, *map(never_a_formula, more)])
-    return "\ufeff" + text.getvalue()  # by which Excel knows UTF-8
+        for cell in cells:
+            box = result.boxes.get(cell.name) or Box("", cell.points, None)
+            if box.mark or box.comment or _is_for_a_marker(cell):
+                marker = box.mark.marker if box.mark else ""
+                if box.mark or box.comment:
+                    marker = marker or FORMGRADER
+                rows.append(
+                    [result.student, result.receipt.name, cell.name, _status(result, cell, box)]
+                    + [box.score, box.extra, cell.points, marker]
+                    + ["; ".join(box.mark.met if box.mark else []), box.text]
+                    + [answer_code(master, result.student, cell.name)]
+                )
+    write_table(path, HEADINGS, rows, for_excel=True)
 
 
 def _is_for_a_marker(cell: Cell) -> bool:
-    return cell.role != TEST and cell.points is not None
+    return cell.role != TEST and bool(cell.points)
 
 
-def _status(result: StudentResult, cell: Cell, mark: Mark) -> str:
-    if result.status in (FLAGGED, STALE):
+def _status(result: Result, cell: Cell, box: Box) -> str:
+    if result.score is None:
         return result.status
     if cell.name in result.to_mark:
-        return TO_MARK
-    return "no answer" if _is_for_a_marker(cell) and mark.score is None else "marked"
+        return Status.TO_MARK
+    return "no answer" if _is_for_a_marker(cell) and box.score is None else "marked"

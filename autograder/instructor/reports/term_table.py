@@ -1,17 +1,15 @@
 """The table of the whole term, as term.csv and in the terminal."""
 
-import csv
-import io
 from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
-from ... import files
-from ..marks.term import Standing, TermRow
+from ..ledger.standing import Result, Status
+from ..marks.term import TermRow
 from ..shell import shortest
-from .markup import never_a_formula, number
+from ..tables import number, write_table
 from .terminal import LONGEST_TABLE, printable
 
 COLUMNS = ("", " status", " late_penalty")
@@ -25,20 +23,10 @@ class TermTable:
     warnings: list[str]
 
     def write(self) -> None:
-        text = io.StringIO()
-        writer = csv.writer(text)
-        parts = [part + column for part in self.weights for column in COLUMNS]
-        writer.writerow(
-            ["student_id", "name", "total_percent", *parts, "dropped", "grace_days_used", "notes"]
-        )
-        for row in self.rows:
-            cells = [row.student, row.name, number(row.total)]
-            for part in row.parts.values():
-                cells += [number(part.score), part.status, number(part.penalty or None)]
-            cells.append("; ".join(name for name, part in row.parts.items() if part.is_dropped))
-            cells += [str(sum(part.grace_days for part in row.parts.values())), row.withheld]
-            writer.writerow(map(never_a_formula, cells))
-        files.write(self.path, text.getvalue())
+        headings = ["student_id", "name", "total_percent"]
+        headings += [part + column for part in self.weights for column in COLUMNS]
+        headings += ["dropped", "grace_days_used", "notes", "email", "student_number", "login"]
+        write_table(self.path, headings, map(_cells, self.rows))
 
     def summarise(self) -> None:
         console = Console(markup=False, emoji=False, highlight=False)
@@ -48,17 +36,36 @@ class TermTable:
             column.overflow = "fold"
         for row in self.rows if len(self.rows) <= LONGEST_TABLE else withheld[:LONGEST_TABLE]:
             total = "withheld" if row.total is None else f"{number(row.total)}%"
-            table.add_row(printable(row.student), *map(_cell, row.parts.values()), total)
+            table.add_row(printable(row.person.id), *(_shown(row, part) for part in row.parts), total)
         if table.rows:
             console.print(table)
         weights = ", ".join(f"{part} {weight:g}" for part, weight in self.weights.items())
         console.print(f"\n{len(self.rows)} students, {len(withheld)} without a total.")
         console.print(f"Weights: {weights}.")
-        for line in dict.fromkeys([*self.warnings, *(row.doubt for row in self.rows if row.doubt)]):
+        doubts = [row.person.doubt for row in self.rows if row.person.doubt]
+        for line in dict.fromkeys(self.warnings + doubts):
             console.print(printable(line), style="yellow")
         console.print(f"Table: {shortest(self.path)}", soft_wrap=True)
 
 
-def _cell(part: Standing) -> str:
-    text = part.status if part.score is None else f"{number(part.score)}/{number(part.max_score)}"
-    return text + " (dropped)" * part.is_dropped
+def _cells(row: TermRow) -> list[str | float | None]:
+    person = row.person
+    cells: list[str | float | None] = [person.id, person.name, row.total]
+    for result in row.parts.values():
+        grade = _grade(result)
+        cells += [grade, result.status, None if grade is None else result.penalty or None]
+    grace_days = sum(result.lateness.grace_days for result in row.parts.values())
+    cells += ["; ".join(row.dropped), grace_days, row.withheld]
+    return [*cells, person.email, person.number, person.login]
+
+
+def _shown(row: TermRow, part: str) -> str:
+    result = row.parts[part]
+    grade = _grade(result)
+    text = result.status if grade is None else f"{number(grade)}/{number(result.max_score)}"
+    return f"{text} (dropped)" if part in row.dropped else text
+
+
+def _grade(result: Result) -> float | None:
+    """Missing work counts as 0, but shows by its status alone."""
+    return None if result.status == Status.MISSING else result.grade

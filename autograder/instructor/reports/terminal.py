@@ -3,10 +3,10 @@
 from rich.console import Console
 from rich.table import Table
 
-from ..marks.results import STALE
+from ..ledger.standing import Status
 from ..shell import shortest
+from ..tables import number
 from .class_report import ClassReport
-from .markup import number
 
 LONGEST_TABLE = 40
 
@@ -14,7 +14,7 @@ LONGEST_TABLE = 40
 def summarise(report: ClassReport) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     everyone = report.results
-    unsettled = [s for s in everyone if s.cause or s.doubts or s.lateness.reason]
+    unsettled = [s for s in everyone if s.doubts or s.lateness.reason]
     shown = everyone if len(everyone) <= LONGEST_TABLE else unsettled
     if report.only:
         shown = [result for result in everyone if result.student == report.only]
@@ -22,14 +22,18 @@ def summarise(report: ClassReport) -> None:
     table.columns[0].overflow, table.columns[1].justify = "fold", "right"
     for result in shown:
         score = f"{number(result.score)}/{number(report.master.max_score)}"
-        mistakes = ", ".join(sorted(result.mistakes)) or result.unnamed
+        mistakes = ""
+        if result.score is not None:
+            mistakes = ", ".join(sorted(result.mistakes)) or result.unnamed
         late = result.late_note if result.lateness.reason else ""
-        diagnosis = result.cause or " ".join(filter(None, [mistakes, *result.doubts, late]))
+        diagnosis = " ".join(filter(None, [mistakes, *result.doubts, late]))
         row = result.student, "" if result.score is None else score, result.status, diagnosis
         table.add_row(*map(printable, row))
     if shown:
         console.print(table)
-    stale = sum(result.status == STALE for result in everyone)
+    if report.moves:
+        print("", *map(printable, report.moves_told()), sep="\n", flush=True)
+    stale = sum(result.status == Status.NOT_GRADED for result in everyone)
     console.print(
         f"\n{len(everyone)} handed in: {report.regraded} graded in this run, "
         f"{len(everyone) - len(report.scored) - stale} flagged, "
@@ -37,7 +41,7 @@ def summarise(report: ClassReport) -> None:
         f"{sum(bool(s.to_mark) for s in everyone)} with answers to mark in Formgrader, "
         f"{sum(bool(s.repairs or s.doubts) for s in everyone)} with notes in the report."
     )
-    for line in [f"Left out: {line}" for line in report.left_out()] + report.warnings():
+    for line in [f"Left out: {line}" for line in report.left_out] + report.warnings():
         console.print(printable(line), style="yellow")
     for label, name in (("Grades", "grades.csv"), ("Report", "report.html")):
         console.print(f"{label}: {shortest(report.folder / name)}", soft_wrap=True)

@@ -86,7 +86,7 @@ class Blackboard(Platform):
             if user:
                 name = f"{sheet.text(row, first)} {sheet.text(row, last)}".strip()
                 logins = [sheet.text(row, sheet.column("Student ID")), user]
-                students.append(StudentRow(row, user.casefold(), name, logins))
+                students.append(StudentRow(row, user.casefold(), name, logins, number=logins[0]))
         maximum = re.search(r"\d[\d.,]*(?: \d+)*", about)
         kept = [i for i in (last, first, users, column) if i is not None]
         roster = Roster(sheet, column, students, maximum[0] if maximum else "", kept)
@@ -101,7 +101,7 @@ class Blackboard(Platform):
     def match(self, receipt: Receipt, roster: Roster) -> Match:
         rows = [row for row in roster.students if row.lms_id == receipt.lms_id.casefold()]
         rows = rows or roster.members(receipt.lms_id, [roster.sheet.column("Group")])
-        return Match(rows, "" if rows else NO_USER.format(receipt.lms_id))
+        return Match(rows, "" if rows else NO_USER.format(receipt.lms_id), is_unsure=not rows)
 
 
 def _authors(found: list[tuple[Entry, re.Match[str]]]) -> dict[str, tuple[str, str]]:

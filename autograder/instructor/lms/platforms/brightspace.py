@@ -1,6 +1,5 @@
 """D2L Brightspace: the folders in its download, and the export of its grades."""
 
-import functools
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +11,7 @@ from ...errors import CourseError
 from ..interface import Folder, Platform, Upload
 from ..receipts import Receipt
 from ..rosters import Match, Roster, StudentRow, Wanted, grade_column, words
-from ..sheets import Sheet, bare
+from ..sheets import Sheet, bare, spellings
 
 UPLOAD = re.compile(
     r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\b20\d\d\b.*?))"
@@ -30,6 +29,7 @@ NO_GROUP = "No row is in the group {}. Export the sheet with Group Membership."
 
 class Brightspace(Platform):
     title = "Brightspace"
+    has_download_ids_in_sheet = False
     over_maximum = "Brightspace caps it, unless the item has Can Exceed."
     feedback_use = "for Add Feedback Files"
 
@@ -71,6 +71,8 @@ class Brightspace(Platform):
                 raise sheet.problem(row, f"{name!r} has lost a letter. Save the file as CSV UTF-8.")
             if any(logins):
                 students.append(StudentRow(row, logins[-1] or logins[0], name.strip(), logins))
+                number = sheet.text(row, sheet.column("OrgDefinedId"))
+                students[-1].number = number.removeprefix("#")
                 sheet.fill(row, end, "#")
         sheet.fill(sheet.header, end, END)
         sheet.fill(sheet.header, column, headings[column]["heading"])
@@ -81,7 +83,7 @@ class Brightspace(Platform):
         """By name, since the download's number is not in the sheet."""
         if receipt.lms_id.startswith(TEAM):
             rows = roster.members(receipt.name, range(len(roster.sheet.headings)))
-            return Match(rows, "" if rows else NO_GROUP.format(receipt.name))
+            return Match(rows, "" if rows else NO_GROUP.format(receipt.name), is_unsure=not rows)
         user, _, rest = receipt.name.partition(" ")  # some sites put the username first
         rows = [
             row
@@ -89,17 +91,10 @@ class Brightspace(Platform):
             if user in row.logins and (not row.name or {*words(rest)} & {*words(row.name)})
         ]
         name = bare(receipt.name)
-        rows = rows or [row for row in roster.students if name in _spellings(row.name)]
+        rows = rows or [row for row in roster.students if name in spellings(row.name)]
         if len({row.lms_id for row in rows}) != 1:
-            return Match([], (NAMESAKES if rows else NO_NAME).format(receipt.name))
+            return Match([], (NAMESAKES if rows else NO_NAME).format(receipt.name), is_unsure=True)
         return Match(rows)
-
-
-@functools.cache
-def _spellings(name: str) -> set[str]:
-    """With the family name first or last."""
-    pieces = name.split()
-    return {bare("".join(pieces[i:] + pieces[:i])) for i in range(len(pieces))}
 
 
 def _moment(text: str) -> datetime | None:

@@ -27,15 +27,15 @@ IDENTITY = (
     "Section",
 )
 GROUP = (
-    "{} does not bear the name of {}, whose id it has. If it is a group's, the other members are "
-    "among those left blank."
+    "{} does not bear the name of {}, whose id it has. If it is a group's, add a column Group to "
+    "the sheet, with the group's name for each member, and export again."
 )
 WHOLE_NUMBER = re.compile(r"'?0*(\d+)(?:[.,]0{1,2})?")
 
 
 class Canvas(Platform):
     title = "Canvas"
-    has_loose_names = numbers_uploads = wants_every_row = True
+    has_loose_names = numbers_uploads = True
     delimiters = ",;"
     over_maximum = "Canvas takes such a grade."
     feedback_use = "for Re-Upload Submissions"
@@ -80,13 +80,13 @@ class Canvas(Platform):
                 maximum = sheet.text(row, column)
             elif ids is not None and (number := WHOLE_NUMBER.fullmatch(text)):
                 sheet.fill(row, ids, number[1])
-                students.append(StudentRow(row, number[1], name, known_as))
+                students.append(StudentRow(row, number[1], name, known_as, number=known_as[1]))
             elif text:
                 raise sheet.problem(
                     row, f"the ID {text!r} is not a whole number. Export the sheet again."
                 )
             elif any(known_as):
-                students.append(StudentRow(row, "", name, known_as))
+                students.append(StudentRow(row, "", name, known_as, number=known_as[1]))
             elif name:
                 notes.append(f"Dropped row {row.number}, which has no id: {name}")
                 row.cells = []
@@ -101,12 +101,18 @@ class Canvas(Platform):
         rows = {} if receipt.is_anonymous else {row.lms_id: row for row in roster.students}
         readings = dict(filter(None, (_reading(file, rows) for file in receipt.files)))
         if len(readings) != 1:
-            return Match([], f"Cannot tell whose {receipt.files[0]} is. Enter that grade by hand.")
+            note = f"Cannot tell whose {receipt.files[0]} is. Enter that grade by hand."
+            return Match([], note, is_unsure=True)
         ((lms_id, prefix),) = readings.items()
         found = [row for row in roster.students if row.lms_id == (lms_id or receipt.lms_id)]
-        is_group = found and receipt.name and not _is_named(receipt.name, found[0])
-        note = GROUP.format(receipt.files[0], found[0].name) if is_group else ""
-        return Match(found, note, [f"{prefix}feedback.html"] if prefix else [])
+        pages = [f"{prefix}feedback.html"] if prefix else []
+        if not (found and receipt.name) or _is_named(receipt.name, found[0]):
+            return Match(found, return_as=pages)
+        groups = roster.sheet.column("Group")
+        group = roster.sheet.text(found[0].row, groups)
+        if group and bare(receipt.files[0]).startswith(bare(group)):
+            return Match(roster.members(group, [groups]), return_as=pages)
+        return Match(found, GROUP.format(receipt.files[0], found[0].name), pages, is_unsure=True)
 
 
 def _join_names(sheet: Sheet) -> None:

@@ -9,9 +9,10 @@ from ...errors import CourseError
 from ..interface import Folder, Platform, Upload
 from ..receipts import Receipt
 from ..rosters import Match, Roster, StudentRow, Wanted, grade_column, words
-from ..sheets import Sheet, tidy
+from ..sheets import Row, Sheet, tidy
 
 FILE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
+EXTENSION = re.compile(r"(?i)extension granted until:? *(.+?)(?: -(?: |$)|$)")
 NO_STATUS = "The worksheet has no English Status column, so look for drafts in it yourself."
 STRANGER = (
     "The folder of {} has the id of {}, so nobody got its grade. If it is a team's, the worksheet "
@@ -24,7 +25,6 @@ class Moodle(Platform):
     has_lasting_ids = False
     without_time = "Moodle's download has no times. Export with a fresh English worksheet"
     delimiters = ",;\t"
-    wants_every_row = True
     over_maximum = "Moodle's import skips it."
     feedback_use = "to upload after the worksheet"
 
@@ -68,7 +68,11 @@ class Moodle(Platform):
             is_draft = tidy(status := sheet.text(row, statuses)).startswith("draft")
             hold = f"Moodle says {status!r}" if is_draft else ""
             when = sheet.text(row, sheet.column("Last modified (submission)")).strip("-")
-            students.append(StudentRow(row, found[1], sheet.text(row, names), known_as, hold, when))
+            if tidy(sheet.text(row, sheet.column("Grade can be changed"))) == "no":
+                hold = "Moodle has locked this grade"
+            student = StudentRow(row, found[1], sheet.text(row, names), known_as, hold, when)
+            student.until, student.number = _own_due_dates(sheet, row, status), known_as[1]
+            students.append(student)
         maximum, *others = {sheet.text(row, maxima) for row in sheet.body} - {""} or {""}
         if others:
             raise CourseError(f"{path} gives several maximum grades: {[maximum, *others]}.")
@@ -92,7 +96,14 @@ class Moodle(Platform):
         is_translated = sheet.column("Identifier") is None
         if is_translated and (team := roster.members(receipt.name, range(2, roster.column))):
             return Match(team)  # the group's column has a translated heading
-        return Match([], STRANGER.format(receipt.name, by_id[0].name) if by_id else "")
+        note = STRANGER.format(receipt.name, by_id[0].name) if by_id else ""
+        return Match([], note, is_unsure=bool(by_id))
+
+
+def _own_due_dates(sheet: Sheet, row: Row, status: str) -> list[str]:
+    """An extension stands in the status. With overrides, there is a column of due dates."""
+    override = sheet.text(row, sheet.column("Due date")).strip("-")
+    return EXTENSION.findall(status) + ([override] if override else [])
 
 
 PLATFORM = Moodle()

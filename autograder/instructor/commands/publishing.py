@@ -1,0 +1,79 @@
+"""Writing a part's results to every place that shows them, so that none lags behind another."""
+
+from ..errors import CourseError
+from ..ledger.events import Downloaded, HandedIn, Reported
+from ..ledger.moves import note_moves
+from ..ledger.opening import OpenCourse
+from ..ledger.standing import PartResults, Status
+from ..lms import extensions
+from ..reports import feedback, marking_view, marks_table
+from ..reports.class_report import ClassReport
+
+
+def publish(opened: OpenCourse, part: str) -> ClassReport:
+    """Take in what has changed, and renew the gradebook, the feedback, the tables and the report.
+
+    Nothing is graded. Work that has changed since it was graded has no score.
+    """
+    report = _publish(opened, part)
+    for other in _parts_with_moved_penalties(opened, part):
+        report.moves += [f"In {other}, {line}" for line in _publish(opened, other).moves]
+    return report
+
+
+def require_graded_work(report: ClassReport) -> None:
+    if all(result.status == Status.NOT_GRADED for result in report.results):
+        causes = dict.fromkeys(result.why_withheld for result in report.results[:3])
+        advice = " ".join(causes) or f"Run `bayes-course grade {report.master.assignment}`."
+        raise CourseError(f"Nothing is graded and up to date. {advice}")
+
+
+def _publish(opened: OpenCourse, part: str) -> ClassReport:
+    course, found = opened.course, opened.refresh(part)
+    report = ClassReport(course, found)
+    marking_view.write(course, report.master, report.results)
+    report.moves = note_moves(opened.ledger, part, found)
+    _warn_of_dates(opened, part, found)
+    download = opened.ledger.last(Downloaded, part)
+    report.left_out = download.left_out if download else []
+    if report.results or report.folder.exists():
+        feedback.write(course, report.master, report.results)
+        marks_table.write(report.folder / "marks.csv", report.master, report.results)
+        report.write()
+    return report
+
+
+def _parts_with_moved_penalties(opened: OpenCourse, part: str) -> list[str]:
+    """Grace days that this part has taken or given back change what other parts cost."""
+    if not opened.course.settings.deadlines.grace_days:
+        return []
+    moved, ledger = [], opened.ledger
+    for other in sorted({*ledger.parts(HandedIn)} & {*opened.course.assignments()} - {part}):
+        if not any(event.is_late for event in ledger.find(Reported, other)):
+            continue
+        for student, result in opened.results(other).by_student.items():
+            before = ledger.last(Reported, other, student)
+            if before and (before.penalty, before.status) != (result.penalty, result.status):
+                moved.append(other)
+                break
+    return moved
+
+
+def _warn_of_dates(opened: OpenCourse, part: str, found: PartResults) -> None:
+    course, calendar = opened.course, found.calendar
+    for row in calendar.strangers:
+        course.warn(f"{extensions.NAME}, row {row.row}: nobody called {row.student!r} is known yet.")
+    due = calendar.rules.due.get(part)
+    if due and calendar.nbgraders_due(part) not in (None, due):
+        course.warn(f"The gradebook had another due date for {part}. nbgrader_config.py's counts.")
+    for result in found.by_student.values():
+        late, person = result.lateness, calendar.people.owner(part, result.student)
+        granted, class_due = calendar.granted(person, part), calendar.class_due(part)
+        if granted.until and class_due and granted.until <= class_due:
+            course.warn(f"{extensions.NAME}, row {granted.row}: the part is due no sooner.")
+        if calendar.rules.is_set and late.due and not (late.handed_in or result.receipt.lms):
+            course.warn(
+                late.hold
+                or f"Some work for {part} came with no time, and counts as on time. If it was "
+                f"late, give the time under 'handed in' in {extensions.NAME}."
+            )

@@ -1,0 +1,33 @@
+"""The versions of a part's student notebook, so that intake knows what a student was given."""
+
+from contextlib import suppress
+
+from ..course import Course
+from ..master import Edition, Master
+from .events import EditionMade
+from .store import Ledger
+
+
+def note(ledger: Ledger, part: str, edition: Edition, source: str, is_given_out: bool) -> None:
+    """Add an event, unless this is known already."""
+    key = ledger.keep(edition)
+    known = [event for event in ledger.find(EditionMade, part) if event.edition == key]
+    if not any(event.is_given_out or not is_given_out for event in known):
+        ledger.add(EditionMade(part=part, source=source, edition=key, is_given_out=is_given_out))
+
+
+def note_release_folder(course: Course, ledger: Ledger, part: str) -> None:
+    """An instructor may have passed its notebook on by hand."""
+    for path in course.folder("release", part).glob("*.ipynb"):
+        with suppress(ValueError):  # `build` makes a damaged one anew
+            note(ledger, part, Edition.of(path.read_bytes()), "release/", is_given_out=False)
+
+
+def informed_master(course: Course, ledger: Ledger, part: str) -> Master:
+    """The master, with all that is known of its other editions."""
+    master = course.master(part)
+    note_release_folder(course, ledger, part)
+    events = ledger.find(EditionMade, part)
+    editions = {event.edition: Edition(**ledger.content(event.edition)) for event in events}
+    given_out = [editions[event.edition] for event in events if event.is_given_out]
+    return master.knowing(list(editions.values()), given_out)

@@ -1,0 +1,117 @@
+"""submitted/ as a source of events: what has appeared, changed or gone since the last command."""
+
+import hashlib
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from ..course import Course
+from ..intake import entries
+from ..intake.reading import NBGRADER_FILES
+from ..lms.receipts import Receipt
+from .attempts import attempts, folder_state, students, time_of
+from .events import Folder, FolderChecked, HandedIn
+from .marks import short_digest
+from .store import Ledger
+
+SOURCE = "submitted/"
+LARGEST_READ = 100_000_000  # bytes. A larger file is known by its name and size.
+
+
+def look_at_submitted(course: Course, ledger: Ledger, part: str, trusted: str | None = None) -> None:
+    """Add an event for each student's folder that is not as the ledger knows it.
+
+    The folder of `trusted` counts as their last attempt, even if it holds an earlier one.
+    """
+    for student in sorted({*course.students(part), *students(ledger, part)}):
+        folder, state = course.folder("submitted", part, student), Folder.NOTHING
+        if folder.is_dir():
+            found = describe(folder, ledger, part, student, Receipt())
+            state = _take_note(ledger, found, folder, student == trusted)
+        note_state(ledger, part, student, state)
+    ledger.commit()
+
+
+def note_state(ledger: Ledger, part: str, student: str, state: Folder) -> None:
+    if state != folder_state(ledger, part, student):
+        ledger.add(FolderChecked(part=part, student=student, source=SOURCE, holds=state))
+
+
+def describe(folder: Path, ledger: Ledger, part: str, student: str, receipt: Receipt) -> HandedIn:
+    """The folder's files as a new attempt. The event is not added."""
+    stamp = folder / "timestamp.txt"
+    numbers = [event.attempt for event in ledger.find(HandedIn, part, student)]
+    return HandedIn(
+        part=part,
+        student=student,
+        source=SOURCE,
+        attempt=max(numbers, default=0) + 1,
+        files=files_digest(folder),
+        receipt=receipt,
+        timestamp=stamp.read_text("utf-8-sig", "replace").strip() if stamp.is_file() else "",
+    )
+
+
+def files_digest(folder: Path) -> str:
+    """Of the student's own files, whatever the settings are."""
+    found = []
+    for entry in entries.without_litter(entries.of_folder(folder)):
+        if entry.name in NBGRADER_FILES:
+            continue
+        is_read = entry.size <= LARGEST_READ and not entry.is_link
+        try:
+            content = hashlib.sha256(entry.read()).hexdigest() if is_read else ""
+        except OSError:  # intake will flag it
+            content = ""
+        found.append((entry.name, entry.size, content))
+    return short_digest(found)
+
+
+def folder_with(course: Course, attempt: HandedIn) -> Path | None:
+    """Where this attempt's files are, if they are still anywhere."""
+    folder = course.folder("submitted", attempt.part, attempt.student)
+    places = [folder, *sorted(earlier_folder(folder).glob("*"))]
+    return next((p for p in places if p.is_dir() and files_digest(p) == attempt.files), None)
+
+
+def earlier_folder(folder: Path) -> Path:
+    """Where the other versions of a student's folder are kept."""
+    return folder.parent / ".earlier" / folder.name
+
+
+def next_earlier_folder(folder: Path) -> Path:
+    earlier = earlier_folder(folder)
+    earlier.mkdir(parents=True, exist_ok=True)
+    numbers = [int(path.name) for path in earlier.iterdir() if path.name.isdigit()]
+    return earlier / str(max(numbers, default=0) + 1)
+
+
+def _take_note(ledger: Ledger, found: HandedIn, folder: Path, is_trusted: bool) -> Folder:
+    made = attempts(ledger, found.part, found.student)
+    if made:
+        last = made[-1]
+        if found.files == last.files and found.timestamp in ("", last.timestamp):
+            return Folder.LAST_ATTEMPT
+        earlier = _earlier_attempt(ledger, found, last)
+        now, before = time_of(found), time_of(last)
+        is_dated_earlier = now and before and now < before and found.files != last.files
+        if (earlier or is_dated_earlier) and not is_trusted:
+            return Folder.EARLIER_ATTEMPT
+        if earlier or not (now and before and now > before):  # a person has mended the folder
+            mended = earlier or last
+            timestamp = found.timestamp or mended.timestamp
+            mended = replace(mended, files=found.files, timestamp=timestamp, is_older=False)
+            ledger.add(replace(mended, source=SOURCE))
+            return Folder.LAST_ATTEMPT
+    if found.timestamp:  # `nbgrader collect` deletes an attempt when it brings the next
+        shutil.copytree(folder, next_earlier_folder(folder), symlinks=True)
+    ledger.add(found)
+    return Folder.LAST_ATTEMPT
+
+
+def _earlier_attempt(ledger: Ledger, found: HandedIn, last: HandedIn) -> HandedIn | None:
+    for event in reversed(ledger.find(HandedIn, found.part, found.student)):
+        is_same = event.files == found.files and found.timestamp in ("", event.timestamp)
+        if is_same and event.attempt != last.attempt:
+            return event
+    return None

@@ -1,0 +1,310 @@
+"""The one exchange with nbgrader's gradebook: read what people typed, and write the results.
+
+The gradebook holds a note of what we last put there, and of the answer that Formgrader showed.
+Whatever differs from the note was typed since. An older copy has an older note, so it is known
+as old, and its marks are never taken for marks on a newer answer.
+"""
+
+import functools
+import json
+from collections.abc import Callable
+from datetime import timedelta
+from typing import NamedTuple
+
+from nbgrader.api import (
+    Assignment,
+    Comment,
+    Grade,
+    Gradebook,
+    SubmittedAssignment,
+    SubmittedNotebook,
+)
+
+from ..course import Course
+from ..master import Master
+from . import gradebook_rows as rows
+from .events import (
+    FORMGRADER,
+    ClassListRead,
+    Commented,
+    DateSet,
+    GradebookWritten,
+    Removed,
+    Scored,
+)
+from .gradebook_rows import Row, Submission
+from .marks import Box
+from .results import without_voided
+from .standing import PartResults, Result
+from .store import Ledger, Stamp
+
+MARKS, DATES, STAMP = "marks", "dates", "stamp"  # the kinds of note
+LOST = (
+    "gradebook.db had lost {}. Its marks, comments and dates have come back from the ledger. "
+    "Anything typed in Formgrader after the last command is gone."
+)
+OLD = (
+    "gradebook.db was an older copy, and has been brought up to date for {}. Scores in it that "
+    "the ledger did not know need marking again."
+)
+SET_ASIDE = "An older copy of the gradebook had this comment on {} of {}, which is not used: {!r}"
+
+
+class Put(NamedTuple):
+    """What we last put in the gradebook for one cell of one student."""
+
+    answer: str = ""
+    points: float | None = None
+    earned: float | None = None
+    score: float | None = None
+    extra: float | None = None
+    is_queried: bool = False  # Formgrader asks about it, so a cleared flag there means "keep it"
+    scored_answer: str | None = None  # the one that the score was given for
+    comment: str = ""
+    commented_answer: str | None = None
+
+    @classmethod
+    def of(cls, box: Box) -> "Put":
+        return cls(
+            box.answer,
+            box.points,
+            box.earned,
+            box.score,
+            box.extra,
+            box.doubt is not None,
+            box.mark.answer if box.mark else None,
+            box.text,
+            box.comment.answer if box.comment else None,
+        )
+
+
+def exchange(
+    course: Course, ledger: Ledger, master: Master, results: Callable[[], PartResults]
+) -> PartResults:
+    """Add what is news in the gradebook to the ledger, then write `results()` back."""
+    part = master.assignment
+    with course.gradebook() as book:
+        rows.register(book, without_voided(master, ledger))
+        rows.lock(book)
+        note, present = rows.read_note(book, part, MARKS), rows.submissions(book, part)
+        written = ledger.last(GradebookWritten, part)
+        is_old = written is not None and (note is None or note["up_to"] < written.up_to)
+        if is_old:
+            course.warn((OLD if present else LOST).format(part))
+        for student, submission in present.items():
+            _Reader(course, ledger, master, student, note, is_old).read(submission)
+        _read_dates(book, ledger)
+        if not is_old:
+            _read_class_list(book, ledger)
+        ledger.commit()
+        found = results()
+        _write(book, ledger, found, present, note)
+        up_to = ledger.stamp[0]
+        book.db.commit()
+    ledger.add(GradebookWritten(part=part, up_to=up_to))
+    ledger.commit()
+    return found
+
+
+def read_dates_and_students(course: Course, ledger: Ledger) -> None:
+    """Only what concerns the whole course, for a command that needs it before any result."""
+    with course.gradebook() as book:
+        rows.lock(book)
+        _read_dates(book, ledger)
+        if rows.read_note(book, "", STAMP) or rows.class_list(book):
+            _read_class_list(book, ledger)
+        ledger.commit()
+        rows.write_note(book, "", STAMP, ledger.stamp)
+        book.db.commit()
+
+
+def last_event_seen(book: Gradebook) -> Stamp | None:
+    """The ledger's last event when this gradebook was written."""
+    stamp = rows.read_note(book, "", STAMP)
+    return (stamp[0], stamp[1]) if stamp else None
+
+
+def forget_the_ledger(book: Gradebook) -> None:
+    """Have the next exchange take all that the gradebook holds for news, as if just typed."""
+    rows.lock(book)
+    for part in rows.dates(book):
+        note = rows.read_note(book, part, MARKS)
+        for own in note["students"].values() if note else ():
+            for name, fields in own["cells"].items():
+                put = Put(*fields)
+                answer = "" if put.is_queried else put.answer  # what was in doubt stays so
+                own["cells"][name] = Put(answer, put.points, put.earned)
+        if note:
+            rows.write_note(book, part, MARKS, note | {"up_to": float("inf")})
+        rows.write_note(book, part, DATES, None)
+    rows.write_note(book, "", STAMP, None)
+    book.db.commit()
+
+
+class _Reader:
+    """Finds what has been typed for one student."""
+
+    def __init__(
+        self,
+        course: Course,
+        ledger: Ledger,
+        master: Master,
+        student: str,
+        note: dict | None,
+        is_old: bool,
+    ) -> None:
+        self.course, self.ledger, self.master, self.student = course, ledger, master, student
+        self.note, self.is_old = note or {"up_to": 0, "students": {}}, is_old
+        self.about: dict = {"part": master.assignment, "student": student, "source": FORMGRADER}
+
+    def read(self, submission: Submission) -> None:
+        part, up_to = self.master.assignment, self.note["up_to"]
+        own = self.note["students"].get(self.student)
+        if own is None or own["submission"] != submission.assignment["id"]:
+            own, up_to, self.is_old = {"cells": {}}, 0, True
+        put = {name: Put(*fields) for name, fields in own["cells"].items()}
+        scores = [e for e in self.ledger.find(Scored, part, self.student) if e.id > up_to]
+        for name, grade in submission.grades.items():
+            self._read_score(grade, put.get(name, Put()), [e for e in scores if e.cell == name])
+        comments = [e for e in self.ledger.find(Commented, part, self.student) if e.id > up_to]
+        for name, comment in submission.comments.items():
+            since = [event for event in comments if event.cell == name]
+            self._read_comment(comment, put.get(name, Put()), since)
+
+    def _read_score(self, grade: Row, put: Put, since: list[Scored]) -> None:
+        """`since` holds what the ledger has learned after this copy was written."""
+        value, before = (grade["manual_score"], grade["extra_credit"]), (put.score, put.extra)
+        if self.is_old:
+            is_news = value not in [before, *(event.value for event in since)]
+        else:
+            read = [event.value for event in since if event.source == FORMGRADER]  # before a kill
+            is_resolved = put.is_queried and not grade["needs_manual_grade"] and not read
+            is_news = is_resolved or value != (read[-1] if read else before)
+        if not is_news:
+            return
+        name = grade["name"]
+        event = Scored(cell=name, answer=put.answer, score=value[0], extra=value[1], **self.about)
+        event.points, event.earned = put.points, put.earned
+        event.is_unsure = self.is_old or not self._was_shown(name, put.answer)
+        if value[0] is None and put.score is not None or value == (None, None):
+            event.withdraws = put.scored_answer
+        if event.is_unsure and value == (None, None):  # a person must see what may be withdrawn
+            event.score, event.extra = since[-1].value if since else before
+        elif value[0] == put.score and not put.is_queried and not event.is_unsure:
+            self._keep_the_marker(event)
+        self.ledger.add(event)
+
+    def _keep_the_marker(self, event: Scored) -> None:
+        """Only the extra credit has changed."""
+        for earlier in self.ledger.find(Scored, event.part, self.student):
+            if (earlier.cell, earlier.answer) == (event.cell, event.answer):
+                event.marker, event.met = earlier.marker, earlier.met
+
+    def _read_comment(self, comment: Row, put: Put, since: list[Commented]) -> None:
+        name, text = comment["name"], comment["manual_comment"] or ""
+        if self.is_old:
+            known = [put.comment, *(event.text for event in since)]
+        else:
+            known = [put.comment, *(e.text for e in since if e.source == FORMGRADER)][-1:]
+        if text in known:
+            return
+        event = Commented(cell=name, answer=put.answer, text=text, **self.about)
+        event.withdraws, event.is_unsure = put.commented_answer, self.is_old and bool(since)
+        if event.is_unsure:
+            self.course.warn(SET_ASIDE.format(name, self.student, text))
+        self.ledger.add(event)
+
+    def _was_shown(self, name: str, answer: str) -> bool:
+        """Whether the notebook in autograded/, which Formgrader shows, has this answer."""
+        return self._shown is None or self._shown.get(name) == answer
+
+    @functools.cached_property
+    def _shown(self) -> dict[str, str] | None:
+        folder = self.course.folder("autograded", self.master.assignment, self.student)
+        try:
+            view = json.loads((folder / f"{self.master.notebook}.ipynb").read_bytes())
+        except (OSError, ValueError):  # then it was typed before that happened
+            return None
+        return view.get("metadata", {}).get("bayes_course", {}).get("answers", {})
+
+
+def _read_dates(book: Gradebook, ledger: Ledger) -> None:
+    """Of every part, since an extension in one can change the grace days left for another."""
+    for part, present in rows.dates(book).items():
+        note = rows.read_note(book, part, DATES) or {"up_to": 0, "put": {}}
+        for student, value in present.items():
+            since = [e for e in ledger.find(DateSet, part, student) if e.id > note["up_to"]]
+            if value not in [note["put"].get(student), *(event.seconds for event in since)]:
+                ledger.add(DateSet(part=part, student=student, source="nbgrader", seconds=value))
+        if present != note["put"]:
+            note_dates(book, ledger, part, present)
+
+
+def note_dates(book: Gradebook, ledger: Ledger, part: str, dates: dict[str, float | None]) -> None:
+    """Note that the ledger knows of these dates in the gradebook."""
+    rows.write_note(book, part, DATES, {"up_to": ledger.stamp[0], "put": dates})
+
+
+def _read_class_list(book: Gradebook, ledger: Ledger) -> None:
+    students, before = rows.class_list(book), ledger.last(ClassListRead)
+    if students != (before.students if before else []):
+        ledger.add(ClassListRead(source="nbgrader", students=students))
+
+
+def _write(
+    book: Gradebook,
+    ledger: Ledger,
+    found: PartResults,
+    present: dict[str, Submission],
+    note: dict | None,
+) -> None:
+    master = found.master
+    assert master is not None
+    part, changes, students = master.assignment, rows.Changes(), {}
+    shown = {student: result for student, result in found.by_student.items() if result.judged}
+    for student in present.keys() - shown.keys():
+        if ledger.find(Removed, part, student):
+            rows.delete_submission(book, student, present[student])
+    rows.name_students(book, {student: result.name for student, result in shown.items()})
+    if new := sorted(shown.keys() - present.keys()):
+        rows.add_submissions(book, master, new)
+        present = rows.submissions(book, part)
+    due = found.calendar.class_due(part)
+    book.db.query(Assignment).filter_by(name=part).update({"duedate": due}, False)
+    for student, result in shown.items():
+        submission, late = present[student], result.lateness
+        was_flagged = note and note["students"].get(student, {}).get("is_flagged")
+        _set_marks(changes, submission, result, bool(was_flagged))
+        extension = (late.due - due if late.due and due else timedelta()) or None
+        changes.set(
+            SubmittedAssignment, submission.assignment, timestamp=late.handed_in, extension=extension
+        )
+        students[student] = {
+            "submission": submission.assignment["id"],
+            "is_flagged": bool(result.record.flag),
+            "cells": {name: Put.of(box) for name, box in result.boxes.items()},
+        }
+    changes.write(book)
+    rows.write_note(book, part, MARKS, {"up_to": ledger.stamp[0], "students": students})
+    note_dates(book, ledger, part, rows.dates(book)[part])
+    rows.write_note(book, "", STAMP, ledger.stamp)
+
+
+def _set_marks(changes: rows.Changes, own: Submission, result: Result, was_flagged: bool) -> None:
+    is_flagged = bool(result.record.flag)
+    if not (is_flagged or was_flagged):  # then the flag is the marker's own
+        is_flagged = own.notebook["flagged"]
+    penalty = result.penalty or None
+    changes.set(SubmittedNotebook, own.notebook, flagged=is_flagged, late_submission_penalty=penalty)
+    for name, grade in own.grades.items():
+        box = result.boxes[name]
+        changes.set(
+            Grade,
+            grade,
+            auto_score=box.earned,
+            manual_score=box.score,
+            extra_credit=box.extra,
+            needs_manual_grade=bool(box.doubt) or (box.earned is None and box.score is None),
+        )
+    for name, comment in own.comments.items():
+        changes.set(Comment, comment, manual_comment=result.boxes[name].text or None)

@@ -1,0 +1,208 @@
+"""How late an attempt is, and what share of the points that costs.
+
+All is reckoned from what was handed in, never from an earlier result. So the order in which parts
+are graded cannot matter.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from nbgrader.utils import parse_utc
+
+from .. import times
+from ..errors import CourseError
+from ..lms import extensions, platforms
+from ..lms.extensions import EVERY_PART, Extension
+from ..settings import Deadlines
+from .attempts import attempts, time_on_sheet
+from .events import DateSet, ExtensionsRead, HandedIn
+from .people import People, Person
+from .store import Ledger
+
+DAY, EPOCH = timedelta(days=1), datetime(1970, 1, 1)
+BY_HAND = f"give the time under 'handed in' in {extensions.NAME}"
+NO_FLAT_RATE = "{} says LATE, with no time. Set c.Deadlines.flat_percent, or {}."
+COVERED = "{} marked this late, but gave no time. The extension is taken to cover it."
+FLAT = "{} marked this late. Late work costs {:g}% of the full points."
+
+
+@dataclass(frozen=True)
+class Lateness:
+    handed_in: datetime | None = None
+    due: datetime | None = None
+    is_late: bool | None = False  # None if that is not known
+    days: int = 0
+    grace_days: int = 0  # spent on this part
+    percent: float | None = None  # of the part's points. If None, nbgrader's plug-in decides.
+    reason: str = ""  # for the student too
+    hold: str = ""  # why the penalty is not known yet
+
+
+class Calendar:
+    """Due dates, extensions and excuses, from the settings, extensions.csv, sheets and nbgrader."""
+
+    def __init__(self, ledger: Ledger, rules: Deadlines, people: People) -> None:
+        self.ledger, self.rules, self.people, self.zone = ledger, rules, people, rules.time_zone
+        self.strangers: list[Extension] = []  # the rows that name nobody
+        self._rows: dict[tuple[Person, str], Extension] = {}
+        read = ledger.last(ExtensionsRead)
+        for row in read.rows if read else []:
+            where, found = f"{extensions.NAME}, row {row.row}", people.called(row.student)
+            if len(found) > 1:
+                ids = sorted(person.id for person in found)
+                raise CourseError(f"{where}: {row.student!r} could be any of {ids}. Write the id.")
+            if not found:
+                self.strangers.append(row)
+                continue
+            first = self._rows.setdefault((found[0], row.part), row)
+            if first is not row:
+                raise CourseError(f"{where}: row {first.row} has this student and assignment too.")
+
+    def has_row(self, person: Person, part: str) -> bool:
+        """Whether extensions.csv speaks of this very part, which settles a sheet's doubts."""
+        return (person, part) in self._rows
+
+    def granted(self, person: Person, part: str) -> Extension:
+        """What extensions.csv gives. A row for one part overrides one for all."""
+        general = self._rows.get((person, EVERY_PART), Extension())
+        own = self._rows.get((person, part), general)
+        if own.gives_time or own.is_excused:
+            return own
+        return replace(general, handed_in=own.handed_in)
+
+    def is_excused(self, person: Person, part: str) -> bool:
+        rows = [row for row in person.rows if row.part == part and not row.is_unsure]
+        return self.granted(person, part).is_excused or any(row.is_excused for row in rows)
+
+    def class_due(self, part: str) -> datetime | None:
+        return self.rules.due.get(part) or self.nbgraders_due(part)
+
+    def nbgraders_due(self, part: str) -> datetime | None:
+        span = self.set_through_nbgrader(part, "")
+        return None if span is None else EPOCH + span
+
+    def set_through_nbgrader(self, part: str, student: str) -> timedelta | None:
+        event = self.ledger.last(DateSet, part, student)
+        return None if event is None or event.seconds is None else timedelta(seconds=event.seconds)
+
+    def due(self, person: Person, part: str) -> datetime | None:
+        """With any extension. A team has the latest of its members' dates.
+
+        Raises ValueError if a sheet's date cannot be read.
+        """
+        due = self.class_due(part)
+        if due is None:
+            return None
+        concerned = _concerned(person, part)
+        dates = [date for one in concerned if (date := self._date_in_file(one, part, due))]
+        if not dates:
+            student = person.student_in(part)
+            extension = self.set_through_nbgrader(part, student) if student else None
+            dates.append(due + (extension or timedelta()))
+        if self.rules.is_set:
+            dates += [times.read(text, self.zone) for text in _dates_on_sheets(person, part)]
+        return max(dates)
+
+    def lateness(self, attempt: HandedIn) -> Lateness:
+        """Before any grace day is spent, and with no daily rate applied yet."""
+        part, rules = attempt.part, self.rules
+        person = self.people.owner(part, attempt.student)
+        if self.is_excused(person, part):
+            return Lateness(percent=0)
+        late = Lateness(percent=0 if rules.sets_penalty else None)
+        try:
+            late = replace(late, due=self.due(person, part))
+            late = replace(late, handed_in=self._arrival(person, attempt))
+        except (ValueError, OverflowError) as error:
+            hold = f"A time of {attempt.student} cannot be read: {error}"
+            return replace(late, is_late=None, hold=hold) if self.class_due(part) else late
+        if late.due and late.handed_in:
+            days = self._days_between(late.due, late.handed_in)
+            return replace(late, days=days, is_late=days > 0)
+        platform = platforms.named(attempt.receipt.lms)
+        if not rules.is_set:
+            return replace(late, is_late=attempt.receipt.is_late)
+        if late.due and platform.without_time:
+            return replace(late, is_late=None, hold=f"{platform.without_time}, or {BY_HAND}.")
+        if not attempt.receipt.is_late:
+            return late
+        if self._has_extension(person, attempt):
+            return replace(late, reason=COVERED.format(platform.title))
+        if rules.flat_percent is not None:
+            reason = FLAT.format(platform.title, rules.flat_percent)
+            return replace(late, is_late=True, percent=rules.flat_percent, reason=reason)
+        hold = NO_FLAT_RATE.format(platform.title, BY_HAND) if rules.percent_per_day else ""
+        return replace(late, is_late=True, hold=hold)
+
+    def charged(self, late: Lateness, grace_left: int) -> Lateness:
+        """With the rate for its days, after the grace days that the student has left."""
+        rules = self.rules
+        if not (rules.is_set and late.days and late.handed_in and late.due):
+            return late
+        came, due = (times.shown(moment, self.zone) for moment in (late.handed_in, late.due))
+        reason = f"Handed in {came}, due {due}: {_days(late.days)} late."
+        if rules.percent_per_day is None:
+            if rules.flat_percent:
+                reason += f" Late work costs {rules.flat_percent:g}% of the full points."
+            return replace(late, percent=rules.flat_percent, reason=reason)
+        spent = min(grace_left, late.days)
+        full = (late.days - spent) * rules.percent_per_day
+        percent = min(full, rules.at_most_percent)
+        if spent:
+            reason += f" Grace days cover {spent}, which leaves {grace_left - spent} for later parts."
+        if percent:
+            reason += f" The penalty is {rules.percent_per_day:g}% of the full points a day"
+            reason += f" for {_days(late.days - spent)}"
+            reason += f", capped at {percent:g}%." if percent < full else "."
+        return replace(late, grace_days=spent, percent=percent, reason=reason)
+
+    def parts_due_before(self, part: str) -> list[str]:
+        parts = {*self.rules.due, *self.ledger.parts(DateSet), part}
+        order = [p for _, p in sorted((due, p) for p in parts if (due := self.class_due(p)))]
+        return order[: order.index(part)]
+
+    def _date_in_file(self, person: Person, part: str, due: datetime) -> datetime | None:
+        granted = self.granted(person, part)
+        if not self.rules.is_set or not granted.gives_time:
+            return None
+        if granted.until:
+            return max(due, granted.until)
+        return times.in_utc(times.on_the_wall(due, self.zone) + (granted.days or 0) * DAY, self.zone)
+
+    def _has_extension(self, person: Person, attempt: HandedIn) -> bool:
+        grants = [self.granted(one, attempt.part) for one in _concerned(person, attempt.part)]
+        if any(grant.gives_time for grant in grants):
+            return any(grant.days or grant.until for grant in grants)
+        return bool(self.set_through_nbgrader(attempt.part, attempt.student))
+
+    def _arrival(self, person: Person, attempt: HandedIn) -> datetime | None:
+        part = attempt.part
+        if self.rules.is_set and attempt is attempts(self.ledger, part, attempt.student)[-1]:
+            for one in _concerned(person, part):
+                if self.granted(one, part).handed_in:
+                    return self.granted(one, part).handed_in
+        if attempt.timestamp:
+            return parse_utc(attempt.timestamp)
+        text = attempt.receipt.handed_in or time_on_sheet(self.ledger, attempt)
+        return times.read(text, self.zone) if text and self.rules.is_set else None
+
+    def _days_between(self, due: datetime, handed_in: datetime) -> int:
+        """Days begun, by the clock on the wall, which summer time moves."""
+        span = times.on_the_wall(handed_in, self.zone) - times.on_the_wall(due, self.zone)
+        return max(1, math.ceil(span / DAY)) if handed_in > due else 0
+
+
+def _concerned(person: Person, part: str) -> list[Person]:
+    """The person and, if that is a team, its members in this part."""
+    student = person.student_in(part)
+    return [person, *(one for one in person.members if one.student_in(part) == student)]
+
+
+def _dates_on_sheets(person: Person, part: str) -> list[str]:
+    rows = [row for one in _concerned(person, part) for row in one.rows if row.part == part]
+    return [text for row in rows if not row.is_unsure for text in row.until]
+
+
+def _days(count: int) -> str:
+    return "1 day" if count == 1 else f"{count} days"

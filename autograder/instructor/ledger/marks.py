@@ -1,0 +1,125 @@
+"""Which of the scores and comments that people gave belong to an answer, and which are in doubt."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import TypeVar
+
+from ..grading.records import Record
+from ..isolation.program import code_behind
+from ..master import Master
+from ..stored import digest
+from .events import Commented, HandedIn, Scored
+
+M = TypeVar("M", Scored, Commented)
+
+
+class Doubt(Enum):
+    """Why a score cannot simply count. Each value completes "The mark ..."."""
+
+    OLD_COPY = "was found in an older copy of the gradebook or of autograded/"
+    OTHER_ANSWER = "was given to an earlier version"
+    OTHER_POINTS = "was given when the points were others"
+    OVER_THE_POINTS = "is more than the cell's points"
+    BELOW_THE_CHECK = "is below what the code now earns"
+
+
+@dataclass(frozen=True)
+class Box:
+    """One cell as a marker sees it, with what people have given it."""
+
+    answer: str  # a digest
+    points: float | None
+    earned: float | None  # from the checks. None if a person must give the score.
+    mark: Scored | None = None
+    comment: Commented | None = None
+
+    @property
+    def doubt(self) -> Doubt | None:
+        mark = self.mark
+        if mark is None:
+            return None
+        has_score = mark.score is not None and bool(self.points)
+        if not has_score and not mark.extra:
+            return None
+        if mark.is_unsure:
+            return Doubt.OLD_COPY
+        if mark.answer != self.answer:
+            return Doubt.OTHER_ANSWER
+        if mark.score is None or not self.points:
+            return None
+        if mark.points not in (None, self.points):
+            return Doubt.OTHER_POINTS
+        if mark.score > self.points:
+            return Doubt.OVER_THE_POINTS
+        if self.earned and self.earned > max(mark.score, mark.earned or 0):
+            return Doubt.BELOW_THE_CHECK
+        return None
+
+    @property
+    def score(self) -> float | None:
+        """The marker's score, whether or not it is in doubt. A cell worth nothing has none."""
+        return self.mark.score if self.mark and self.points else None
+
+    @property
+    def extra(self) -> float | None:
+        return self.mark.extra if self.mark else None
+
+    @property
+    def text(self) -> str:
+        return self.comment.text if self.comment else ""
+
+    @property
+    def has_old_comment(self) -> bool:
+        return self.comment is not None and self.comment.answer != self.answer
+
+    @property
+    def met(self) -> list[str]:
+        """The rubric's points that were ticked, if the mark stands."""
+        return self.mark.met if self.mark and not self.doubt else []
+
+
+def standing(events: Iterable[M], answer: str, rivals: Collection[str] = ()) -> M | None:
+    """The score or comment to show with an answer, from all that one cell was ever given.
+
+    That is the answer's own, or else the latest for another version, which a person must then
+    look at. `rivals` are the answers of other attempts that could count, and keep their own.
+    """
+    by_answer: dict[str | None, M] = {}
+    for event in events:
+        if event.is_unsure:
+            by_answer.clear()  # it may have been meant for any of them
+        by_answer.pop(event.withdraws, None)
+        by_answer.pop(event.answer, None)
+        by_answer[event.answer] = event
+    others = [e for e in by_answer.values() if e.is_unsure or e.answer not in rivals]
+    found = by_answer.get(answer) or (others[-1] if others else None)
+    return None if found is None or _is_empty(found) else found
+
+
+def answer_digests(master: Master, record: Record, attempt: HandedIn) -> dict[str, str]:
+    """For each answer and test cell, a digest of what a marker of that cell would look at.
+
+    If the work is flagged, that is the files themselves.
+    """
+    work = record.work
+    if record.flag:
+        files = short_digest(attempt.files, attempt.receipt.refusal and attempt.receipt.digest)
+        return {cell.name: files for e in master.exercises for cell in (e.answer, *e.tests)}
+    found = {}
+    for exercise in master.exercises:
+        name = exercise.answer.name
+        pictures = digest([list(cell.pictures.values()) for cell in work.answer_cells(name)])
+        found[name] = short_digest(digest(work.answer(name)), pictures)
+        if exercise.tests:
+            code = short_digest(digest(code_behind(work, name)), pictures)
+            found |= {test.name: code for test in exercise.tests}
+    return found
+
+
+def short_digest(*things: object) -> str:
+    return digest(*things)[:16]
+
+
+def _is_empty(event: Scored | Commented) -> bool:
+    return event.value == (None, None) if isinstance(event, Scored) else not event.text

@@ -1,0 +1,149 @@
+"""Opening a course's ledger: make sure that it is the right one, and keep a backup of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from .. import cache
+from ..course import Course
+from ..errors import CourseError
+from ..lms import extensions
+from ..master import Edition, Master
+from . import editions, folders, gradebook, upgrade
+from .events import ExtensionsRead, HandedIn, OutsideMark
+from .moves import note_moves
+from .people import People
+from .results import results
+from .standing import PartResults
+from .store import Ledger, Stamp, connected, stamp_of_copy
+
+LEDGER, BACKUP = "ledger.db", "backups/ledger.db"
+RESTORE = f"Copy {BACKUP}, or your own latest backup, to {LEDGER}."
+LOST = (
+    "{ledger} {state}, and no grade can be trusted without it. {restore} If there is none, run "
+    "`bayes-course update --accept-loss`, and then take in each download and sheet again."
+)
+
+
+class OpenCourse:
+    """A course whose ledger this command alone may write to."""
+
+    def __init__(self, course: Course, ledger: Ledger) -> None:
+        self.course, self.ledger = course, ledger
+        self._masters: dict[str, Master] = {}
+
+    def master(self, part: str) -> Master:
+        """With all that the part's earlier editions held."""
+        if part not in self._masters:
+            self._masters[part] = editions.informed_master(self.course, self.ledger, part)
+        return self._masters[part]
+
+    def note_edition(self, part: str, source: str, is_given_out: bool) -> None:
+        """Remember the student notebook as the master now gives it."""
+        editions.note_release_folder(self.course, self.ledger, part)
+        edition = Edition.of(self.course.release(part))
+        editions.note(self.ledger, part, edition, source, is_given_out)
+        self.ledger.commit()
+        self._masters.pop(part, None)
+
+    def results(self, part: str, people: People | None = None) -> PartResults:
+        """From the ledger as it is. `refresh` first adds what has changed around it."""
+        now = datetime.now(UTC).replace(tzinfo=None)
+        return results(self.ledger, self.master, self.course.settings, part, now, people)
+
+    def refresh(self, part: str) -> PartResults:
+        """Add the news in submitted/, extensions.csv and the gradebook, and give the results."""
+        self.read_extensions()
+        has_grace_days = self.course.settings.deadlines.grace_days
+        for name in self.course.assignments() if has_grace_days else [part]:
+            folders.look_at_submitted(self.course, self.ledger, name)
+        master = self.master(part)
+        return gradebook.exchange(self.course, self.ledger, master, lambda: self.results(part))
+
+    def look_around(self) -> None:
+        """Add the news that bears on who is who, and on dates, in every part."""
+        self.read_extensions()
+        for part in self.course.assignments():
+            folders.look_at_submitted(self.course, self.ledger, part)
+        gradebook.read_dates_and_students(self.course, self.ledger)
+
+    def read_extensions(self) -> None:
+        course, before = self.course, self.ledger.last(ExtensionsRead)
+        path, rules = extensions.find(course.root), course.settings.deadlines
+        if path is None:
+            if before and before.rows:
+                raise CourseError(
+                    f"{before.source} is gone, and it granted extensions or excuses. Put it back. "
+                    "To take them all back, save one that has only the headings."
+                )
+            return
+        outside = [*self.ledger.parts(OutsideMark), *course.settings.term.weights]
+        rows = extensions.read(path, sorted({*course.assignments(), *outside}), rules.time_zone)
+        if not rules.is_set and any(row.gives_time or row.handed_in for row in rows):
+            lack = f"The times in {path.name} count only once c.Deadlines.time_zone is set."
+            if course.settings.late_plugin:
+                raise CourseError(lack)
+            course.warn(lack)
+        if rows != (before.rows if before else []):
+            self.ledger.add(ExtensionsRead(source=path.name, rows=rows))
+            self.ledger.commit()
+
+
+@contextmanager
+def opened(course: Course, accept_loss: bool = False) -> Iterator[OpenCourse]:
+    """Lock the course for one command. A ledger is made, or an older course upgraded, if need be.
+
+    A ledger that is missing, or older than the gradebook or the backup, is an error, unless the
+    instructor has chosen to `accept_loss`.
+    """
+    path, backup = course.root / LEDGER, course.root / BACKUP
+    with connected(path, f"Move it away. {RESTORE}") as ledger:
+        backed_up = stamp_of_copy(backup)
+        loss = _loss(course, ledger, [backed_up, _stamp_in_gradebook(course)])
+        if loss and not accept_loss:
+            raise CourseError(LOST.format(ledger=LEDGER, state=loss, restore=RESTORE))
+        if loss:
+            _accept_loss(course, backup)
+        open_course = OpenCourse(course, ledger)
+        if ledger.is_new:
+            ledger.create()
+            if not loss and upgrade.is_due(course):
+                upgrade.run(course, ledger)
+                for part in ledger.parts(HandedIn):  # so that a regrade can say what it moved
+                    note_moves(ledger, part, open_course.refresh(part))
+            ledger.commit()
+        try:
+            with cache.opened(course.root / ".course" / "cache"):
+                yield open_course
+            ledger.commit()
+        finally:
+            if ledger.stamp != backed_up:
+                ledger.copy_to(backup)
+
+
+def has_ledger(course: Course) -> bool:
+    return (course.root / LEDGER).exists()
+
+
+def _loss(course: Course, ledger: Ledger, seen_elsewhere: list[Stamp | None]) -> str:
+    """What is wrong with the ledger, if the rest of the course remembers more than it does."""
+    stamps = [stamp for stamp in seen_elsewhere if stamp and stamp[0]]
+    if not ledger.is_new:
+        return "" if all(map(ledger.has, stamps)) else "is older than the rest of the course"
+    has_results = any(course.root.glob("results/*/grades.csv")) and not upgrade.is_due(course)
+    return "is missing" if stamps or has_results else ""
+
+
+def _stamp_in_gradebook(course: Course) -> Stamp | None:
+    if not course.has_gradebook:
+        return None
+    with course.gradebook() as book:
+        return gradebook.last_event_seen(book)
+
+
+def _accept_loss(course: Course, backup: Path) -> None:
+    with suppress(FileNotFoundError):
+        backup.rename(backup.with_stem(f"ledger-set-aside-{datetime.now():%Y-%m-%d-%H%M%S}"))
+    with course.gradebook() as book:
+        gradebook.forget_the_ledger(book)

@@ -1,0 +1,179 @@
+"""ledger.db: a table of events that can only grow, and the larger things that they refer to."""
+
+import hashlib
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ... import files
+from ..errors import CourseError
+from ..grading.records import Record
+from ..stored import as_json
+from .events import KINDS, Event, Removed
+
+FORMAT = 1
+SCHEMA = [
+    """CREATE TABLE events (
+        id INTEGER PRIMARY KEY, time TEXT, kind TEXT, part TEXT, student TEXT, source TEXT,
+        data TEXT)""",
+    "CREATE INDEX events_by_kind ON events (kind, part)",
+    "CREATE TABLE contents (key TEXT PRIMARY KEY, data TEXT)",
+    *(
+        f"""CREATE TRIGGER no_{change} BEFORE {change} ON events
+            BEGIN SELECT RAISE(ABORT, 'events are only added'); END"""
+        for change in ("update", "delete")
+    ),
+    f"PRAGMA user_version = {FORMAT}",
+]
+COLUMNS = ("id", "time", "part", "student", "source")
+E = TypeVar("E", bound=Event)
+Stamp = tuple[int, str]  # an event's id and time, which no other history of the course shares
+
+
+class Ledger:
+    """The events of one course. Nothing that is added lasts until `commit`."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._events: dict[tuple[type, str], dict[str | None, list[Any]]] = {}
+        self._records: dict[str, Record] = {}
+
+    @property
+    def is_new(self) -> bool:
+        """Whether the file has no tables yet."""
+        return _format(self._db) == 0
+
+    def create(self) -> None:
+        for statement in SCHEMA:
+            self._db.execute(statement)
+
+    def add(self, event: Event) -> None:
+        event.time = datetime.now(UTC).replace(tzinfo=None).isoformat(" ", "microseconds")
+        data = {name: value for name, value in vars(event).items() if name not in COLUMNS}
+        row = event.time, type(event).__name__, event.part, event.student, event.source
+        cursor = self._db.execute(
+            "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", [*row, as_json(data)]
+        )
+        event.id = cursor.lastrowid or 0
+        if isinstance(event, Removed):
+            self._events.clear()
+        elif (type(event), event.part) in self._events:
+            loaded = self._events[type(event), event.part]
+            loaded[None].append(event)
+            loaded[event.student].append(event)
+
+    def commit(self) -> None:
+        self._db.execute("COMMIT")
+        self._db.execute("BEGIN")
+
+    def find(self, kind: type[E], part: str = "", student: str | None = None) -> list[E]:
+        """The events of a kind in one part, oldest first: all, or those of one student."""
+        if (kind, part) not in self._events:
+            self._events[kind, part] = self._load(kind, part)
+        return list(self._events[kind, part].get(student, ()))
+
+    def last(self, kind: type[E], part: str = "", student: str | None = None) -> E | None:
+        found = self.find(kind, part, student)
+        return found[-1] if found else None
+
+    def parts(self, kind: type[Event]) -> list[str]:
+        """The parts that have events of this kind."""
+        rows = self._db.execute("SELECT DISTINCT part FROM events WHERE kind = ?", [kind.__name__])
+        return sorted(part for (part,) in rows.fetchall() if self.find(kind, part))
+
+    def everything(self) -> Iterator[Event]:
+        """All events in order, even those of submissions that were removed."""
+        return self._select("1")
+
+    def keep(self, thing: object) -> str:
+        """Store something large once, and return the key by which events refer to it."""
+        text = as_json(thing)
+        key = hashlib.sha256(text.encode()).hexdigest()[:32]
+        self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", [key, text])
+        return key
+
+    def content(self, key: str) -> Any:
+        (text,) = self._db.execute("SELECT data FROM contents WHERE key = ?", [key]).fetchone()
+        return json.loads(text)
+
+    def record(self, key: str) -> Record:
+        if key not in self._records:
+            self._records[key] = Record.from_dict(self.content(key))
+        return self._records[key]
+
+    @property
+    def stamp(self) -> Stamp:
+        """Of the last event."""
+        return _last_stamp(self._db)
+
+    def has(self, stamp: Stamp) -> bool:
+        """Whether that event is in this ledger. If not, this one is an older copy."""
+        found = self._db.execute("SELECT 1 FROM events WHERE id = ? AND time = ?", stamp)
+        return stamp[0] == 0 or bool(found.fetchone())
+
+    def copy_to(self, path: Path) -> None:
+        """Write a copy of all that is committed, and give up the rest."""
+        self._db.rollback()
+        with files.replacing(path) as scratch, closing(sqlite3.connect(scratch)) as copy:
+            self._db.backup(copy)
+        self._events.clear()
+        self._db.execute("BEGIN")
+
+    def _load(self, kind: type[E], part: str) -> dict[str | None, list[E]]:
+        removed = {}
+        if kind is not Removed:
+            removed = {event.student: event.id for event in self.find(Removed, part)}
+        found: dict[str | None, list[Any]] = defaultdict(list)
+        for event in self._select("kind = ? AND part = ?", kind.__name__, part):
+            if event.id > removed.get(event.student, 0):
+                found[None].append(event)
+                found[event.student].append(event)
+        return found
+
+    def _select(self, condition: str, *values: str) -> Iterator[Event]:
+        query = f"SELECT kind, data, {', '.join(COLUMNS)} FROM events WHERE {condition} ORDER BY id"
+        for kind, data, *columns in self._db.execute(query, values).fetchall():
+            yield KINDS[kind](**json.loads(data), **dict(zip(COLUMNS, columns, strict=True)))
+
+
+@contextmanager
+def connected(path: Path, if_damaged: str) -> Iterator[Ledger]:
+    """Open the file, and lock it against every other command until the block ends."""
+    try:
+        with closing(sqlite3.connect(path, timeout=1, isolation_level=None)) as db:
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            db.execute("BEGIN EXCLUSIVE")
+            if _format(db) > FORMAT:
+                raise CourseError(f"{path} was written by a newer bayes-course. Upgrade this one.")
+            yield Ledger(db)
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            cause = "Another bayes-course run is writing to this course. Wait for it."
+        elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            cause = f"{path.name} is damaged ({error}). {if_damaged}"
+        else:
+            cause = f"{path} cannot be written: {error}."
+        raise CourseError(cause) from error
+
+
+def stamp_of_copy(path: Path) -> Stamp | None:
+    """The last event in a backup, or None if that cannot be read."""
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+            return _last_stamp(db)
+    except sqlite3.DatabaseError:
+        return None
+
+
+def _last_stamp(db: sqlite3.Connection) -> Stamp:
+    return db.execute("SELECT id, time FROM events ORDER BY id DESC LIMIT 1").fetchone() or (0, "")
+
+
+def _format(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]

@@ -1,0 +1,201 @@
+"""One part's old files, as events."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nbgrader.utils import parse_utc
+
+from .... import files
+from ....checks.outline import PROBLEM, SETUP, TEST
+from ... import stored
+from ...course import Course
+from ...grading.records import Record
+from ...intake import read_submission
+from ...intake.work import Work
+from ...lms import names
+from ...lms.receipts import Receipt
+from ...master import Edition, Master
+from .. import editions, folders, gradebook, gradebook_rows
+from ..events import DateSet, Downloaded, HandedIn, Judged
+from ..marks import answer_digests
+from ..store import Ledger
+from .marks import SOURCE, OldMarks
+from .sheets import add_exports, add_sheet_facts
+
+REMEDY = "move it away"
+
+
+class OldPart:
+    """Reads a part when it is made, before any master is rewritten. `add_events` comes after."""
+
+    def __init__(self, course: Course, ledger: Ledger, part: str) -> None:
+        self.course, self.ledger, self.part = course, ledger, part
+        self._note_editions()
+        self.rows, self.dates = {}, {}
+        self.points: dict[str, float] = {}  # of each cell, as Formgrader showed them
+        if course.has_gradebook:
+            with course.gradebook() as book:
+                self.rows = gradebook_rows.submissions(book, part)
+                self.dates = gradebook_rows.dates(book).get(part, {})
+                for notebook in book.find_assignment(part).notebooks if self.dates else ():
+                    self.points |= {cell.name: cell.max_score for cell in notebook.grade_cells}
+        copies = self._kept("marks", part).glob("*.json")
+        self.copies = {path.stem: _load(path, 2) for path in copies}
+        names = sorted({*course.students(part), *self.copies, *self.rows})
+        self.students = [_OldStudent(self, student) for student in names]
+
+    def add_events(self, upgraded: Course) -> None:
+        """`upgraded` has the masters as they are now."""
+        for student in self.students:
+            student.add_events(upgraded.master(self.part))
+        self._add_dates()
+        add_sheet_facts(self.ledger, self.part, _load(self._kept("marks", ".sheets", f"{self.part}.json"), 1))
+        if self.students:
+            add_exports(upgraded, self.ledger, self.part)
+        left_out = self.course.results(self.part) / "left-out.txt"
+        if left_out.exists():
+            lines = left_out.read_text("utf-8").splitlines()
+            self.ledger.add(Downloaded(part=self.part, source=SOURCE, left_out=lines, passed_over={}))
+
+    def master(self) -> Master:
+        return editions.informed_master(self.course, self.ledger, self.part)
+
+    def _note_editions(self) -> None:
+        is_used = bool(self.course.students(self.part))
+        is_used |= (self.course.root / "handouts" / f"{self.part}.zip").exists()
+        found = {path: is_used for path in self.course.folder("release", self.part).glob("*.ipynb")}
+        found |= dict.fromkeys(self._kept("handed-out", self.part).glob("*.ipynb"), True)
+        for path, is_given_out in found.items():
+            with suppress(ValueError):
+                edition = Edition.of(path.read_bytes())
+                editions.note(self.ledger, self.part, edition, SOURCE, is_given_out)
+        if prose := _load(self._kept("prose", self.part, "lines.json"), 2):
+            editions.note(self.ledger, self.part, Edition(prose["lines"], [], None, False), SOURCE, False)
+        if is_used:
+            edition = Edition.of(self.course.release(self.part))
+            editions.note(self.ledger, self.part, edition, SOURCE, True)
+
+    def _add_dates(self) -> None:
+        """Those that were set through nbgrader, even where the course's own had covered them."""
+        covered = _load(self._kept("marks", ".dates", f"{self.part}.json"), 1).get("entered", {})
+        dates = dict(self.dates)
+        for student, copy in self.copies.items():
+            if student not in self.rows:  # the gradebook has lost them
+                dates[student] = copy["extension_seconds"] or None
+                dates[""] = dates.get("") or gradebook_rows.seconds(parse_utc(copy["due"]))
+        for student, seconds in dates.items():
+            ours, theirs = covered.get(student or "/due", [None, None])
+            own = theirs if seconds is not None and seconds == ours else seconds
+            if own is not None:
+                self.ledger.add(DateSet(part=self.part, student=student, source=SOURCE, seconds=own))
+        if self.dates:
+            with self.course.gradebook() as book:
+                gradebook_rows.lock(book)
+                gradebook.note_dates(book, self.ledger, self.part, self.dates)
+                book.db.commit()
+
+    def _kept(self, *names: str) -> Path:
+        return self.course.root.joinpath(".course", *names)
+
+
+class _OldStudent:
+    def __init__(self, part: OldPart, student: str) -> None:
+        self.part, self.student, course, name = part, student, part.course, part.part
+        self.folder, master = course.folder("submitted", name, student), part.master()
+        self.view = course.folder("autograded", name, student) / f"{master.notebook}.ipynb"
+        data = _load(course.results(name) / "records" / f"{student}.json", 2)
+        self.recheck = data.pop("recheck", [])
+        self.record = Record.from_dict(data) if data else None
+        self.has_present_tests = data.get("tests") in _old_tests_digests(master)
+        self.work = None  # as the folder has it now
+        if self.folder.is_dir():
+            self.work = read_submission(self.folder, master, course.other_masters(name), course.limits)
+
+    def add_events(self, master: Master) -> None:
+        part, ledger = self.part, self.part.ledger
+        marks = OldMarks(
+            master, self.student, part.copies.get(self.student), part.rows.get(self.student), part.points
+        )
+        if self.work is None and not marks.has_any:  # they were taken out of the course
+            return
+        last = self._add_attempts()
+        shown = self.record or self._record_in_view()
+        is_present = shown is not None and self.work is not None and _is_same(shown.work, self.work)
+        present = Record(self.work or Work())
+        if shown is None:
+            answers = {}
+        elif is_present and not shown.failure:
+            answers = answer_digests(master, present, last)
+        else:
+            answers = answer_digests(master, shown, replace(last, files=""))
+        if self.record:
+            tests = master.tests_digest if self.has_present_tests else self.record.tests
+            judged = Judged(
+                part=master.assignment,
+                student=self.student,
+                source=SOURCE,
+                files=last.files if is_present else "",
+                tests=tests,
+                record=ledger.keep(replace(self.record, tests=tests)),
+                answers=answers,
+            )
+            ledger.add(judged)
+        marks.add_events(ledger, answers, last, present, self.recheck)
+        with suppress(OSError, ValueError, KeyError):
+            view = json.loads(self.view.read_bytes())
+            view["metadata"]["bayes_course"]["answers"] = answers
+            files.write(self.view, json.dumps(view))
+
+    def _add_attempts(self) -> HandedIn:
+        earlier = [p for p in folders.earlier_folder(self.folder).glob("*") if p.name.isdigit()]
+        for folder in [*sorted(earlier, key=lambda path: int(path.name)), self.folder]:
+            receipt = self._receipt(folder)
+            attempt = folders.describe(folder, self.part.ledger, self.part.part, self.student, receipt)
+            attempt.source = SOURCE
+            self.part.ledger.add(attempt)
+        return attempt
+
+    def _receipt(self, folder: Path) -> Receipt:
+        if (folder / "submission_secret.txt").exists():  # the exchange: students write these files
+            return Receipt()
+        receipt = Receipt(**_load(folder / ".receipt.json", 3))
+        if receipt.lms and not receipt.files:  # format 1 has the download's name only in this one
+            file = self.record.work.file if self.record else ""
+            receipt.files = [receipt.return_as.removesuffix("feedback.html") + (file or "notebook")]
+            receipt.uploaded = names.owner([receipt.return_as])[0].uploaded
+        return receipt
+
+    def _record_in_view(self) -> Record | None:
+        """The notebook that the marker saw holds the work too."""
+        try:
+            data = json.loads(self.view.read_bytes())["metadata"]["bayes_course"]
+            data.pop("answers", None)
+            return Record(Work.from_dict(data))
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+
+def _load(path: Path, version: int) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    return stored.load(path, version, dict, REMEDY) or {}
+
+
+def _is_same(graded: Work, present: Work) -> bool:
+    """Whether the folder still holds the work that was graded. Format 1 knows no pictures."""
+    old, new = ([c for c in work.cells if not c.is_spare] for work in (graded, present))
+    if not graded.layout:
+        new = [replace(cell, pictures={}) for cell in new]
+    answers = [[(c.kind, c.source, c.answers, c.pictures) for c in cells if c.answers] for cells in (old, new)]
+    has_no_new_cell = {cell.source for cell in new} <= {cell.source for cell in old}
+    return bool(graded.flag) == bool(present.flag) and answers[0] == answers[1] and has_no_new_cell
+
+
+def _old_tests_digests(master: Master) -> list[str]:
+    """With `c.Grading.charge_once` off, and on."""
+    read = [c.source for c in master.cells if c.role in (SETUP, TEST) or PROBLEM in c.tags]
+    points = [(cell.name, cell.points) for cell in master.graded]
+    rule = ["charge-once" for _ in master.having(SETUP)]
+    return [stored.digest(read + tags + master.materials.digests, points) for tags in ([], rule)]

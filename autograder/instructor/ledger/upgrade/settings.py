@@ -1,0 +1,54 @@
+"""Bringing an older nbgrader_config.py and .gitignore up to date, with the instructor's edits."""
+
+import re
+from pathlib import Path
+
+from .... import files
+from ...course import CONFIG
+
+STEPS = r"(?:RebuildAgainstMaster|GradeInIsolation)"
+GONE = re.compile(
+    rf"(?m)^c\.Autograde\.\w+_preprocessors = \[[^\]]*{STEPS}[^\]]*\].*\n?"
+    r"|^(?:# A slip costs its own cell.*\n)?c\.Grading\.charge_once = True.*\n?"
+)
+ADDED = {  # each setting, unless the config has it
+    "c.ExportApp.plugin_class": '''
+c.ExportApp.plugin_class = "autograder.instructor.plugin.GradesExport"  # no 0 for withheld grades
+''',
+    "c.ExchangeCollect.update": """
+c.ExchangeCollect.update = True  # or a resubmission is never collected
+""",
+}
+IGNORED = ("/ledger.db*", "/backups/", "/extensions.csv", "marks-*.csv")
+
+
+def is_old(root: Path) -> bool:
+    path = root / CONFIG
+    return path.is_file() and bool(re.search(STEPS.encode(), path.read_bytes()))
+
+
+def rewrite(root: Path) -> list[str]:
+    """Returns what to tell the instructor."""
+    ignored = _read(root / ".gitignore")
+    if lacking := [line for line in IGNORED if line not in ignored.splitlines()]:
+        lines = [ignored, "# Grades and students' names.", *lacking, ""]
+        _write(root / ".gitignore", "\n".join(lines))
+    if not (root / CONFIG).is_file():
+        return []
+    old = _read(root / CONFIG)
+    new = GONE.sub("", old)
+    for setting, lines in ADDED.items():
+        if not re.search(rf"(?m)^\s*{re.escape(setting)}\b", new):
+            new += lines
+    if new == old:
+        return []
+    _write(root / CONFIG, new)
+    return [f"{CONFIG} has been brought up to date. Restart JupyterLab if it is running."]
+
+
+def _read(path: Path) -> str:
+    return path.read_text("utf-8", "surrogateescape") if path.is_file() else ""
+
+
+def _write(path: Path, text: str) -> None:
+    files.write(path, text.encode("utf-8", "surrogateescape"))

@@ -1,0 +1,49 @@
+"""The short feedback that travels in a grade sheet, as HTML."""
+
+import html
+import re
+from collections.abc import Iterable
+
+from ...checks.verdicts import WRONG
+from ..ledger.standing import Result
+from ..master import Master
+from ..tables import number
+
+TAG = re.compile(r"</?[a-zA-Z][^>]*>")
+
+
+def summary(master: Master, result: Result) -> str:
+    """The total, and each exercise's points, first failure and comment."""
+    lines = [f"{number(result.score)} of {number(master.max_score)} points", result.late_note]
+    for exercise in master.exercises:
+        verdicts = (result.record.verdicts.get(test.name) for test in exercise.tests)
+        said = [verdict.message for verdict in verdicts if verdict and verdict.status == WRONG][:1]
+        said += [result.comments.get(exercise.answer.name, "")]
+        earned = sum(result.scores.get(cell.name) or 0 for cell in exercise.graded)
+        points = f"{number(earned)} of {number(exercise.points)}"
+        lines.append(" ".join([f"{exercise.title}: {points}.", *said]))
+    return "".join(_paragraph(line) for line in lines if line)
+
+
+def renewed(present: str, new: str, earlier: Iterable[str]) -> str:
+    """A feedback cell with the `new` summary in place of an `earlier` one, and people's words kept.
+
+    A platform may lay our HTML out afresh, so only the words are compared. A cell that holds
+    nothing of ours is left as it is.
+    """
+    ours = {line for text in (new, *earlier) for line in _lines(text)}
+    rest = text = " ".join(_lines(present))
+    for line in sorted(ours, key=len, reverse=True):
+        rest = re.sub(rf"(?<!\S){re.escape(line)}(?!\S)", "", rest)
+    if text and rest == text:
+        return present
+    return new + (_paragraph(rest) if rest.strip() else "")
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{html.escape(' '.join(text.split()))}</p>"
+
+
+def _lines(text: str) -> list[str]:
+    lines = (" ".join(html.unescape(piece).split()) for piece in TAG.split(text))
+    return [line for line in lines if line]
