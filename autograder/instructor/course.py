@@ -7,9 +7,7 @@ import hashlib
 import json
 import secrets
 import sys
-import zipfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +23,6 @@ from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, PyFileConfigLoader
 
 from .. import files
-from ..checks.outline import ANSWER, DEMO, Cell
 from ..corpus import sources
 from . import cache, stored
 from .errors import CourseError
@@ -33,8 +30,7 @@ from .finishing import add_given_cells, finish
 from .grading.grader import Grader
 from .isolation.sandbox import Sandbox
 from .limits import Limits
-from .master import Master, prose_lines
-from .package import FIRST_RELEASE
+from .master import Edition, Master
 
 CONFIG = "nbgrader_config.py"
 
@@ -158,14 +154,12 @@ class Course:
     def master(self, assignment: str) -> Master:
         path, source = self.master_path(assignment), self.read_source(assignment)
         master = Master.of(path, source, self.release(assignment), self.folders.ignore)
-        former = self._former_cells(assignment)
         remembered = stored.load(
             self._prose_path(assignment), 2, lambda d: set(d["lines"]), "delete it"
         )
-        prose = master.prose | prose_lines(former) | (remembered or set())
-        return replace(
-            master, prose=prose, former_code={c.source for c in former if c.role in (DEMO, ANSWER)}
-        )
+        built = self._editions_in(self.folder("release", assignment))
+        built.append(Edition(sorted(remembered or ()), [], None, False))
+        return master.knowing(built, self._editions_in(self.kept("handed-out", assignment)))
 
     def remember_prose(self, assignment: str) -> None:
         """So that intake knows the text that students were given, however the master changes."""
@@ -175,17 +169,12 @@ class Course:
     def _prose_path(self, assignment: str) -> Path:
         return self.kept("prose", assignment) / "lines.json"
 
-    def _former_cells(self, assignment: str) -> list[Cell]:
-        """Those of every release that students may still hand in, even to a new course."""
-        folders = self.folder("release", assignment), self.kept("handed-out", assignment)
-        releases = [path.read_bytes() for folder in folders for path in folder.glob("*.ipynb")]
-        with zipfile.ZipFile(FIRST_RELEASE) as first:
-            releases += [first.read(n) for n in first.namelist() if n.startswith(f"{assignment}/")]
-        cells = []
-        for release in releases:
-            with contextlib.suppress(ValueError, KeyError, TypeError):  # `build` makes it anew
-                cells += [*map(Cell.of, json.loads(release)["cells"])]
-        return cells
+    def _editions_in(self, folder: Path) -> list[Edition]:
+        editions = []
+        for path in sorted(folder.glob("*.ipynb")):
+            with contextlib.suppress(ValueError):  # `build` makes it anew
+                editions.append(Edition.of(path.read_bytes()))
+        return editions
 
     @functools.cache  # noqa: B019
     def other_masters(self, assignment: str) -> list[Master]:

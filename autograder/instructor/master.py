@@ -11,6 +11,7 @@ from typing import Any
 from ..checks.outline import (
     ANSWER,
     CHARGE_ONCE,
+    OWN_PROBLEM,
     PROBLEM,
     PROSE,
     SETUP,
@@ -29,6 +30,42 @@ DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE
 MARKER = re.compile(r"^.*(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n?", re.MULTILINE)
 
 
+@dataclass(frozen=True)
+class Edition:
+    """What one version of a part's student notebook held.
+
+    `dataclasses.asdict` gives data for JSON, and `Edition(**data)` reads that back.
+    """
+
+    prose: list[str]  # its lines of text, sorted
+    code: list[str]  # the source of each code cell: demonstrations, stubs, set-up and tests
+    names: list[str] | None  # grade_ids of its answer, test and set-up cells; None if not known
+    has_own_problems: bool  # it has id cells
+    locked: dict[str, str] = field(default_factory=dict)  # its set-up and tests, by grade_id
+
+    @classmethod
+    def of(cls, release: str | bytes) -> "Edition":
+        """Read the JSON of a release. Raises ValueError if it is not a notebook."""
+        try:
+            raw_cells = json.loads(release)["cells"]
+            if not isinstance(raw_cells, list):
+                raise TypeError("its cells are not a list")
+            cells = [Cell.of(raw) for raw in raw_cells]
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise ValueError(f"This is not a notebook: {error!r}") from error
+        return cls(
+            prose=sorted(prose_lines(cells)),
+            code=[cell.source for cell in cells if cell.kind == "code"],
+            names=[cell.name for cell in cells if cell.role in (ANSWER, WRITTEN, TEST, SETUP)],
+            has_own_problems=any(OWN_PROBLEM in cell.tags for cell in cells),
+            locked={cell.name: cell.source for cell in cells if cell.role in (TEST, SETUP)},
+        )
+
+    def lacks(self, name: str) -> bool:
+        """Whether it is known to have had no cell with this grade_id."""
+        return self.names is not None and name not in self.names
+
+
 @dataclass
 class Master:
     assignment: str
@@ -38,7 +75,9 @@ class Master:
     exercises: list[ExerciseCells]
     materials: Materials
     prose: set[str]  # every line of text that this part has ever been released with
-    former_code: set[str] = field(default_factory=set)  # earlier demonstrations and stubs
+    former_code: set[str] = field(default_factory=set)  # every code cell of its editions
+    editions: list[Edition] = field(default_factory=list)
+    went_out_with_one_table: bool = False  # some students got an edition without own problems
 
     @classmethod
     def of(cls, path: Path, source: Any, release: str, ignored: Sequence[str] = ()) -> "Master":
@@ -58,6 +97,25 @@ class Master:
         materials = Materials.beside(path, cells, ignored)
         prose = prose_lines(released.values())
         return cls(name, path.stem, title or name, cells, exercises, materials, prose)
+
+    def knowing(self, editions: Sequence[Edition], given_out: Sequence[Edition]) -> "Master":
+        """Return this master, able to tell what earlier editions gave from what a student wrote.
+
+        `editions` are all that the course has ever built, and `given_out` those that are known to
+        have been handed out or graded.
+        """
+        known = list(self.editions)
+        for edition in (*editions, *given_out):
+            if edition not in known:
+                known.append(edition)
+        with_one_table = any(not edition.has_own_problems for edition in given_out)
+        return replace(
+            self,
+            prose=self.prose.union(*(edition.prose for edition in known)),
+            former_code=self.former_code.union(*(edition.code for edition in known)),
+            editions=known,
+            went_out_with_one_table=self.went_out_with_one_table or with_one_table,
+        )
 
     def having(self, *roles: str) -> list[Cell]:
         return [cell for cell in self.cells if cell.role in roles]

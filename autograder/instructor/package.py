@@ -7,7 +7,6 @@ INSTRUCTOR = Path(__file__).resolve().parent
 PACKAGE = INSTRUCTOR.parent
 # A wheel carries the course inside the package. In a checkout it lies around the package.
 TEMPLATE = INSTRUCTOR / "packaged" if (INSTRUCTOR / "packaged").is_dir() else PACKAGE.parent
-FIRST_RELEASE = INSTRUCTOR / "release-1.0.zip"  # the five student notebooks, for intake to know
 HOLDS_ANSWERS = re.compile(r"autograder\.lessons\.(counting|\w+\.(exercises|mistakes|reference))")
 
 

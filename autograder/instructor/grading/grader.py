@@ -62,7 +62,7 @@ class Grader:
         if work.flag:
             return record
         fingerprint = digest(
-            (work.code, work.layout),
+            (work.code, work.layout, work.former_setup),
             [(cell.role, cell.source) for cell in self.master.cells if cell.kind == "code"],
             (record.tests, self.seed, self.versions, self.sandbox.limits, record.unprotected),
         )

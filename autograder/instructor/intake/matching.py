@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ...checks.outline import ANSWER, OWN_PROBLEM, PROSE, SETUP, TEST, WRITTEN, WRITTEN_STUB, Cell
 from ..master import Master, defined_names, defines, squeezed, wordings
-from . import written
+from . import earlier, written
 from .reading import HandedCell, Notebook
 from .work import OWN, OwnCell, Work
 
@@ -31,12 +31,16 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
     if any(cell.id in extras for cell in notebook.cells):
         work.doubts.append("This is the self-study edition, which shows the model answers.")
         notebook = replace(notebook, cells=[c for c in notebook.cells if c.id not in extras])
-    originals = [_original(cell, master) for cell in notebook.cells]
     if not any(cell.name for cell in notebook.cells):
         work.repairs.append("Found the exercises by their content: the cells had no metadata.")
+    handed = [(cell, _original(cell, master)) for cell in notebook.cells]
+    untraced = earlier.untraced_exercises(handed, master)
+    never_had = earlier.cells_added_since(handed, master)
+    handed, work.former_setup = earlier.in_present_wording(handed, master)
+    originals = [original for _, original in handed]
     in_order: list[Cell | OwnCell] = []
-    asides = written.Asides(master)
-    for cell, original in zip(notebook.cells, originals, strict=True):
+    asides = written.Asides(master, untraced)
+    for cell, original in handed:
         question = asides.question_at(original)
         if original and original.role == ANSWER and cell.source in master.former_code:
             cell = replace(cell, source=original.released)
@@ -51,7 +55,8 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
     for answer in master.having(ANSWER):
         _settle_versions(work, answer)
     work.layout = [c.id if isinstance(c, Cell) else OWN for c in in_order if c.kind == "code"]
-    _note_changes(work, notebook, originals, master, joined)
+    work.unasked = [name for name in untraced if not work.answer(name)]
+    _note_changes(work, handed, master, joined, never_had)
     asides.settle(work, lost=[cell for cell in master.having(WRITTEN) if cell not in originals])
     work.cells = [cell for cell in work.cells if cell.source]
     work.repairs = list(dict.fromkeys(work.repairs))
@@ -167,12 +172,10 @@ def _is_unfinished(source: str) -> bool:
 
 
 def _note_changes(
-    work: Work, notebook: Notebook, originals: list[Cell | None], master: Master, joined: list[str]
+    work: Work, handed: earlier.Matched, master: Master, joined: list[str], never_had: list[Cell]
 ) -> None:
     copies = {
-        known: [
-            c for c, original in zip(notebook.cells, originals, strict=True) if original is known
-        ]
+        known: [cell for cell, original in handed if original is known]
         for known in master.having(ANSWER, WRITTEN, TEST, SETUP)
     }
 
@@ -186,6 +189,8 @@ def _note_changes(
         work.doubts.append("A cell holds the markers of a git conflict (<<<<<<<).")
     # An earlier release may have had no such warm-up.
     absent = [t for e in master.exercises if e.is_warm_up and not copies[e.answer] for t in e.tests]
+    absent += [t for e in master.exercises if e.answer.name in work.unasked for t in e.tests]
+    absent += never_had
     changes = {
         "Restored deleted or changed cells": [
             k for k in master.having(TEST, SETUP) if not is_intact(k) and k not in absent

@@ -26,6 +26,8 @@ class Work:
     doubts: list[str] = field(default_factory=list)  # repairs that the instructor should look at
     flag: str = ""  # why it cannot be graded
     layout: list[str] = field(default_factory=list)  # the code cells in order: master's ids, or OWN
+    unasked: list[str] = field(default_factory=list)  # answers that its edition may not have had
+    former_setup: list[str] = field(default_factory=list)  # set-up cells in an earlier wording
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Work":
@@ -43,13 +45,3 @@ class Work:
 
     def others(self) -> list[OwnCell]:
         return [cell for cell in self.cells if not cell.answers and not cell.is_spare]
-
-    def is_same(self, other: "Work") -> bool:
-        """Records of format 1 know no layout, no spare cell and no picture."""
-
-        def content(work: Work) -> Any:
-            texts = [(c.kind, c.source, c.answers) for c in work.cells if not c.is_spare]
-            more = work.layout, [(cell.source, cell.pictures) for cell in work.cells]
-            return bool(work.flag), texts, more if self.layout and other.layout else None
-
-        return content(self) == content(other)

@@ -36,8 +36,13 @@ def _is_reworded(line: str, given: list[str], is_question: bool) -> bool:
 class Asides:
     """Follows a notebook from the top, and keeps the code that stands where a question does."""
 
-    def __init__(self, master: Master) -> None:
-        self.master = master
+    def __init__(self, master: Master, unasked: list[str]) -> None:
+        """Nothing is taken for an answer to the `unasked` questions."""
+        self.questions = [
+            exercise
+            for exercise in master.exercises
+            if exercise.answer.role == WRITTEN and exercise.answer.name not in unasked
+        ]
         self.question: Cell | None = None
         self.code: list[tuple[Cell, str]] = []
 
@@ -45,8 +50,8 @@ class Asides:
         """The written question that a cell here would answer."""
         if original and original.role in (PROSE, ANSWER):
             self.question = None
-        for exercise in self.master.exercises if original else ():
-            if exercise.answer.role == WRITTEN and original in (exercise.prompt, exercise.answer):
+        for exercise in self.questions if original else ():
+            if original in (exercise.prompt, exercise.answer):
                 self.question = exercise.answer
         return self.question
 
@@ -59,7 +64,7 @@ class Asides:
 
     def settle(self, work: Work, lost: list[Cell]) -> None:
         """What may be an answer goes to the marker, who can tell. `lost` have no cell left."""
-        blank = [cell for cell in self.master.having(WRITTEN) if not work.answer(cell.name)]
+        blank = [e.answer for e in self.questions if not work.answer(e.answer.name)]
         notes = [cell for cell in work.others() if cell.kind == "markdown" and cell.source]
         for question, code in self.code:
             if question in blank or _is_text(code):
@@ -68,8 +73,8 @@ class Asides:
         used = [code for _, code in self.code]
         comments = [c.source for c in work.others() if c.kind == "code" and _is_text(c.source)]
         notes += [_as_typed(code, []) for code in comments if code not in used]
-        for exercise in self.master.exercises:
-            if exercise.answer.role != WRITTEN or work.answer(name := exercise.answer.name):
+        for exercise in self.questions:
+            if work.answer(name := exercise.answer.name):
                 continue
             label = exercise.title.partition(":")[0]
             fitting = [n for n in notes if exercise.answer in lost or _may_answer(n.source, label)]

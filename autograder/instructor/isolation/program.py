@@ -54,7 +54,8 @@ def as_in_jupyter(master: Master, work: Work) -> list[Step]:
             steps.append(Step(parsed(original.released), answers, original.role))
     while steps and not steps[-1].tests:
         steps.pop()
-    return _setup(master) + _without_idle_demonstrations(steps)
+    former = [Step(code, role=DEMO) for code in _no_longer_set_up(master, work)]
+    return _setup(master) + _without_idle_demonstrations(former + steps)
 
 
 def after_the_last_cell(master: Master, work: Work) -> list[Step]:
@@ -70,7 +71,7 @@ def after_the_last_cell(master: Master, work: Work) -> list[Step]:
         else 0
     )
     early, late = _joined(work.code[:above]), _joined(work.code[above:])
-    optional = []
+    optional = _no_longer_set_up(master, work)
     for cell in master.cells:
         edited = [parsed(copy.source) for copy in work.code if copy.edits == cell.id]
         optional += edited or ([parsed(cell.source)] if cell.role == DEMO else [])
@@ -133,6 +134,17 @@ def code_behind(work: Work, name: str) -> list[str]:
 
 def _setup(master: Master) -> list[Step]:
     return [Step(parsed(cell.source), role=SETUP, must_work=True) for cell in master.having(SETUP)]
+
+
+def _no_longer_set_up(master: Master, work: Work) -> list[Code]:
+    """Return the statements of the student's earlier set-up that bind what today's does not.
+
+    An answer may lean on an import that the instructor has removed since. Like demonstrations,
+    these run only if they are needed.
+    """
+    present = set().union(*(step.code.binds for step in _setup(master)))
+    statements = [parsed(text) for cell in work.former_setup for text in parsed(cell).statements]
+    return [code for code in statements if code.binds - present]
 
 
 def _without_idle_demonstrations(steps: list[Step]) -> list[Step]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....checks.outline import ANSWER, WRITTEN, Cell, outline
 from ...limits import Limits
-from ...master import Master
+from ...master import Edition, Master
 from ...materials import Materials
 
 FILE, MATERIALS = "part.json", "materials"
@@ -58,7 +58,7 @@ class Bundle:
 def _without_solutions(master: Master) -> Master:
     """Enough to recognise another part's notebook."""
     stubs = [replace(c, source=c.released, pictures=()) for c in master.having(ANSWER, WRITTEN)]
-    return replace(master, cells=stubs, prose=set())
+    return replace(master, cells=stubs, prose=set(), former_code=set(), editions=[])
 
 
 def _as_data(master: Master) -> dict[str, Any]:
@@ -68,6 +68,8 @@ def _as_data(master: Master) -> dict[str, Any]:
         "materials": asdict(master.materials) | {"folder": MATERIALS},
         "prose": sorted(master.prose),
         "former_code": sorted(master.former_code),
+        "editions": [*map(asdict, master.editions)],
+        "went_out_with_one_table": master.went_out_with_one_table,
     }
 
 
@@ -78,7 +80,15 @@ def _master(data: dict[str, Any], folder: Path) -> Master:
     ]
     assignment, notebook, title = data["names"]
     materials = Materials(**data["materials"] | {"folder": folder / MATERIALS})
-    prose, former_code = set(data["prose"]), set(data["former_code"])
     return Master(
-        assignment, notebook, title, cells, outline(cells)[1], materials, prose, former_code
+        assignment,
+        notebook,
+        title,
+        cells,
+        outline(cells)[1],
+        materials,
+        prose=set(data["prose"]),
+        former_code=set(data["former_code"]),
+        editions=[Edition(**edition) for edition in data["editions"]],
+        went_out_with_one_table=data["went_out_with_one_table"],
     )

@@ -29,6 +29,10 @@ KILLED = (
     "code, and submit again. If there is none, tell your instructor."
 )
 TOO_LARGE = "The code was ended for taking more memory than this assignment has on Gradescope."
+UNASKED = (
+    "{} has earned no points, but this notebook may be of an edition that did not ask it, or not "
+    "as it is asked now. Decide its score by hand."
+)
 OUR_FAULT = "The autograder itself failed. Please tell your instructor."
 
 
@@ -76,6 +80,9 @@ def grade(root: Path, bundle: Bundle) -> None:
         if full.flag:  # its words may be about hidden inputs
             return save(results.not_graded(OUT_OF_TIME, master, visible), [full.flag])
         notes = work.doubts + full.doubts + [TOO_LARGE] * memory.has_stopped
+        for exercise in master.exercises:
+            if exercise.answer.name in work.unasked and exercise.points:
+                notes.append(UNASKED.format(exercise.title))
         save(results.graded(master, visible, full, remarks), notes)
     except OutOfTime:
         save(results.not_graded(OUT_OF_TIME, master, visible), [])

@@ -1,0 +1,99 @@
+"""Telling what the instructor has changed since a notebook's edition from what the student did."""
+
+from dataclasses import replace
+
+from ...checks.outline import SETUP, TEST, Cell, ExerciseCells
+from ..master import Edition, Master, squeezed, wordings
+from .reading import HandedCell
+
+Matched = list[tuple[HandedCell, Cell | None]]  # each cell, and the master's that it began as
+
+
+def in_present_wording(handed: Matched, master: Master) -> tuple[Matched, list[str]]:
+    """Replace each test or set-up cell that is as an earlier edition gave it by today's.
+
+    One that the master no longer has is left out. Also returns the sources of those that were,
+    or may have been, set-up cells.
+    """
+    present = {cell.name: cell for cell in master.having(TEST, SETUP)}
+    names_by_wording: dict[str, list[str]] = {}
+    for edition in master.editions:
+        for name, source in edition.locked.items():
+            if source.strip():
+                names_by_wording.setdefault(squeezed(source), []).append(name)
+
+    renewed: Matched = []
+    former_setup = []
+    for cell, original in handed:
+        text = squeezed(cell.source)
+        names = names_by_wording.get(text, []) if cell.kind == "code" else []
+        if original is None:
+            is_former = bool(names)
+            original = next((present[name] for name in names if name in present), None)
+        elif original.role in (TEST, SETUP) and text not in wordings(original):
+            # Under a name that is gone, the cell has been renamed. Under another's, it was pasted.
+            is_former = any(name == original.name or name not in present for name in names)
+        else:
+            is_former = False
+        if not is_former:
+            renewed.append((cell, original))
+            continue
+        if original:
+            renewed.append((replace(cell, source=original.released), original))
+        if original is None or original.role == SETUP:
+            former_setup.append(cell.source)
+    return renewed, former_setup
+
+
+def cells_added_since(handed: Matched, master: Master) -> list[Cell]:
+    """Return the test and set-up cells that the notebook lacks, as its edition may have."""
+    found = [(cell, original) for cell, original in handed if original and _is_sure(cell, original)]
+    held = {cell.name or original.name for cell, original in found if original.name}
+    possible = [edition for edition in master.editions if not any(map(edition.lacks, held))]
+    originals = {original.name for _, original in found}
+    return [
+        cell
+        for cell in master.having(TEST, SETUP)
+        if cell.name not in originals and any(edition.lacks(cell.name) for edition in possible)
+    ]
+
+
+def untraced_exercises(handed: Matched, master: Master) -> list[str]:
+    """Return the answer names of exercises that some edition lacks, and the notebook does too."""
+    untraced = []
+    for exercise in master.exercises:
+        older = [edition for edition in master.editions if edition.lacks(exercise.answer.name)]
+        if older and not any(_is_trace(cell, known, exercise, older) for cell, known in handed):
+            untraced.append(exercise.answer.name)
+    return untraced
+
+
+def _is_trace(
+    cell: HandedCell, original: Cell | None, exercise: ExerciseCells, older: list[Edition]
+) -> bool:
+    """Whether the cell shows that the student was given an exercise which `older` editions lack.
+
+    What those had too shows nothing: a question may be added to a text that was there before, or
+    be made out of a demonstration.
+    """
+    if original is None:
+        return False
+    if original == exercise.prompt:
+        new_lines = _lines(original.released).difference(*(edition.prose for edition in older))
+        return bool(new_lines & _lines(cell.source))
+    if original != exercise.answer and original not in exercise.tests:
+        return False
+    if cell.name == original.name:
+        return all(edition.lacks(cell.name) for edition in older)
+    was_there = any(cell.source in edition.code for edition in older)
+    was_renamed = bool(cell.name) and cell.id == original.id
+    return _is_sure(cell, original) and (was_renamed or not was_there)
+
+
+def _is_sure(cell: HandedCell, original: Cell) -> bool:
+    """Whether more than being blank matches the two: any empty cell reads like a hidden test."""
+    return bool(cell.source.strip() or cell.name) or cell.id == original.id
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.splitlines()} - {""}
