@@ -19,7 +19,9 @@ from .trials import Outcome, beside, try_answer
 from .verdicts import LOCATED, WRONG, Verdict
 
 ONE_OF_SEVERAL = "There is another slip too, but take this one first. "
-ARITHMETIC = ("ZeroDivisionError", "OverflowError", "math domain error", "expected a positive")
+ARITHMETIC_ERRORS = ("ZeroDivisionError", "OverflowError")
+# `math.log(0)` raises a plain ValueError, which only Python's own words tell from any other.
+OUTSIDE_DOMAIN = ("math domain error", "expected a positive")
 
 
 @dataclass
@@ -41,8 +43,8 @@ class Diagnosis:
         self.finding = Finding([mistake] if mistake else [], mistake is common.MAKES_DENSE)
         if not mistake and self.outcome.problem != "limit":
             self.failures, self.finding = self._examine(self.answer)
-        messages = " ".join(outcome.message for _, outcome in self.failures)
-        if not self.finding.mistakes and any(error in messages for error in ARITHMETIC):
+        is_arithmetic = any(_is_arithmetic(outcome) for _, outcome in self.failures)
+        if not self.finding.mistakes and is_arithmetic:
             careful = beside(without_arithmetic_errors, self.answer)
             if careful is not None:
                 self.finding = replace(self._examine(careful)[1], seen_in=[], key="")
@@ -100,9 +102,9 @@ class Diagnosis:
         at_large = _message(self.failed, self.outcome, on_corpus, self.finding.key)
         if not self.failures:
             example = {} if on_corpus else _example(self.failed, self.outcome)
-            return Verdict(
-                self.check.title, WRONG, at_large, example=example | _trace(self.outcome)
-            )
+            example |= _trace(self.outcome)
+            verdict = Verdict(self.check.title, WRONG, at_large, example=example)
+            return self.outcome.raised.noted_in(verdict) if self.outcome.raised else verdict
         failures = self.finding.seen_in or self.failures
         if mistake and mistake.shows_in:
             shows = mistake.shows_in
@@ -111,7 +113,18 @@ class Diagnosis:
         message = _message(trial, outcome, False, self.finding.key)
         message = f"{at_large} A small made-up input fails too. {message}" if on_corpus else message
         example = _example(trial, outcome) | _trace(outcome)
-        return Verdict(self.check.title, WRONG, message, example=example)
+        verdict = Verdict(self.check.title, WRONG, message, example=example)
+        raised = self.outcome.raised if on_corpus and self.outcome.raised else outcome.raised
+        return raised.noted_in(verdict) if raised else verdict
+
+
+def _is_arithmetic(outcome: Outcome) -> bool:
+    """Whether the trial ended in an error where NumPy would have given an infinity or NaN."""
+    if outcome.raised is None:
+        return False
+    if outcome.raised.error_type in ARITHMETIC_ERRORS:
+        return True
+    return any(words in outcome.raised.message for words in OUTSIDE_DOMAIN)
 
 
 def _printable(text: Any) -> str:

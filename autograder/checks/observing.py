@@ -11,7 +11,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from types import FrameType
 from typing import Any
@@ -20,6 +20,7 @@ import numpy as np
 
 from .plain import copied, unchanged
 from .timing import Deadline, interrupted_at
+from .verdicts import Verdict
 
 SECONDS = 10
 CORPUS_SECONDS = 60
@@ -53,6 +54,19 @@ class Observation:
     printed: str = ""
     changed: dict[int | str, Any] = field(default_factory=dict)  # altered arguments, as altered
     densified: list[tuple[int, ...]] = field(default_factory=list)  # shapes made dense
+    undefined_name: str = ""  # the name that a NameError missed
+    has_crashed: bool = False  # the process ended by itself, and not at one of our limits
+
+    def noted_in(self, verdict: Verdict) -> Verdict:
+        """Return the verdict with the exception that this call raised, if it raised one."""
+        if self.problem != "error":
+            return verdict
+        return replace(
+            verdict,
+            error_type=self.error_type,
+            error=self.message,
+            undefined_name=self.undefined_name,
+        )
 
 
 class _Stop(BaseException):
@@ -126,6 +140,8 @@ def _note_failure(error: BaseException, seen: Observation) -> None:
         seen.problem, seen.message = "limit", "Your code asked for more memory than it may have."
     else:
         seen.problem, seen.message = "error", f"`{seen.error_type}`: {error}"[:500]
+        if isinstance(error, NameError) and isinstance(error.name, str):
+            seen.undefined_name = error.name
 
 
 class _Output(io.TextIOBase):

@@ -12,7 +12,7 @@ from .specification import ExerciseChecks
 from .verdicts import MARKS, NO_ID, NOT_ATTEMPTED, RIGHT, WRONG, Verdict, box, inline
 
 Namespace = dict[str, Any]
-NOT_RUN = Verdict("", NOT_ATTEMPTED, "its cell has not run")
+NOT_RUN = Verdict("", NOT_ATTEMPTED, "its cell has not run", absence="not run")
 
 
 def show_progress(
@@ -40,7 +40,7 @@ def show_progress(
 
 
 def _next_step(left: list[Verdict], is_self_study: bool) -> str:
-    if any(line.message.startswith(NOT_RUN.message) for line in left):
+    if any(line.absence == "not run" for line in left):
         return f"{RESUME}, so that this list sees all your answers"
     if left:
         return left[0].title
@@ -99,11 +99,11 @@ def _summary(title: str, verdicts: list[Verdict]) -> Verdict:
         return Verdict(title, WRONG, f"{fails} ({names})" if names else fails)
     if all(verdict.status == RIGHT for verdict in verdicts):
         return Verdict(title, RIGHT, "passes")
-    if any(NO_ID in verdict.message for verdict in verdicts):
-        return Verdict(title, NOT_ATTEMPTED, NO_ID)
-    return Verdict(
-        title, NOT_ATTEMPTED, NOT_RUN.message if NOT_RUN in verdicts else "not attempted"
-    )
+    if any(verdict.absence == "no id" for verdict in verdicts):
+        return Verdict(title, NOT_ATTEMPTED, NO_ID, absence="no id")
+    if any(verdict.absence == "not run" for verdict in verdicts):
+        return replace(NOT_RUN, title=title)
+    return Verdict(title, NOT_ATTEMPTED, "not attempted")
 
 
 def _unchecked(title: str, answer: Cell | None) -> Verdict:

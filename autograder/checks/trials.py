@@ -59,6 +59,11 @@ class Outcome:
     mistake: Mistake | None = None
     calls: list[Observation] = field(default_factory=list)
 
+    @property
+    def raised(self) -> Observation | None:
+        """The call that ended the trial with an exception, if one did."""
+        return self.calls[-1] if self.problem == "error" and self.calls else None
+
 
 def call(answer: Any, *args: Any) -> Any:
     """The usual scenario."""

@@ -5,12 +5,17 @@ import html
 import re
 import textwrap
 from dataclasses import dataclass, field
+from typing import Literal
 
 RIGHT, WRONG, NOT_ATTEMPTED = "right", "wrong", "not attempted"
 LOCATED = "located"  # stands for the name of a mistake of which only the line is known
 NO_ID = "type your student id in the cell above the answer, and run that cell"
 MARKS = {RIGHT: "✓", WRONG: "✗", NOT_ATTEMPTED: "○"}
 COLOURS = {RIGHT: "46,160,67", WRONG: "218,54,51", NOT_ATTEMPTED: "128,128,128"}
+
+# Why there was nothing to judge: the answer's name is not defined, its cell has not been run in
+# this kernel, or the student has given no id to draw their own problem by.
+Absence = Literal["", "undefined", "not run", "no id"]
 
 
 @dataclass
@@ -27,6 +32,11 @@ class Verdict:
     course: str = ""  # the course's value, as it stands in their notebook
     student_id: str = ""  # what they typed, in its plain form
     problem: str = ""  # the prompt that these two draw, as Markdown
+    # For code to go by, so that none needs to read the message:
+    absence: Absence = ""
+    error_type: str = ""  # the class of the exception that the student's code raised
+    error: str = ""  # that exception in words
+    undefined_name: str = ""  # the name that it missed, if it is a NameError
 
     @property
     def heading(self) -> str:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from ..checks.outline import Cell
 
-SECRET = "only a solution or a hidden test uses it"
 TEXT_TWINS = ("*.py", "*.*md")  # what jupytext saves a notebook as
 
 
@@ -20,7 +19,8 @@ TEXT_TWINS = ("*.py", "*.*md")  # what jupytext saves a notebook as
 class Materials:
     folder: Path
     shipped: list[str]  # relative paths
-    kept_back: dict[str, str]  # with the reason
+    kept_back: dict[str, str]  # with the reason, in words
+    secret: list[str]  # those kept back that a solution or a hidden test uses
     digests: list[str]  # of those that the master may read
 
     @classmethod
@@ -29,23 +29,25 @@ class Materials:
         found = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
         paths = [p for p in found if p.suffix not in (".ipynb", ".pyc") and not _matches(p, [".*"])]
         public = _used(paths, "\n".join(cell.released for cell in cells), folder)
-        secret = _used(paths, "\n".join(cell.source for cell in cells), folder)
-        kept_back = {}
+        read = _used(paths, "\n".join(cell.source for cell in cells), folder)
+        kept_back, secret = {}, []
         for path in (path for path in paths if path not in public):
-            if path in secret:
-                kept_back[path.as_posix()] = SECRET
+            if path in read:
+                secret.append(path.as_posix())
+                kept_back[path.as_posix()] = "only a solution or a hidden test uses it"
             elif _matches(path, [f"{master.stem}.*", *TEXT_TWINS, *ignored]):
                 kept_back[path.as_posix()] = "it may hold solutions, and no cell names it"
         names = [path.as_posix() for path in paths]
         digests = [
             hashlib.sha256(name.encode() + (folder / name).read_bytes()).hexdigest()
             for name in names
-            if kept_back.get(name, SECRET) == SECRET
+            if name in secret or name not in kept_back
         ]
-        return cls(folder, [name for name in names if name not in kept_back], kept_back, digests)
+        shipped = [name for name in names if name not in kept_back]
+        return cls(folder, shipped, kept_back, secret, digests)
 
     def contents(self, secret_too: bool = False) -> dict[str, bytes]:
-        secret = [name for name, why in self.kept_back.items() if why == SECRET and secret_too]
+        secret = self.secret if secret_too else []
         return {name: (self.folder / name).read_bytes() for name in self.shipped + secret}
 
     @contextlib.contextmanager

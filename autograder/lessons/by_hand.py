@@ -153,7 +153,7 @@ class ByHand(Check):
 
 class _AsksForId(Check):
     def judge(self, *args: Any, **kwargs: Any) -> Verdict:
-        return Verdict(self.title, NOT_ATTEMPTED, f"To get your problem, {NO_ID}.")
+        return Verdict(self.title, NOT_ATTEMPTED, f"To get your problem, {NO_ID}.", absence="no id")
 
 
 def _plain_id(typed: Any) -> str:

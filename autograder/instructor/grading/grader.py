@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import io
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,19 +16,18 @@ from ..errors import CourseError
 from ..intake import read_submission
 from ..intake.work import OWN, OwnCell, Work
 from ..isolation import program
-from ..isolation.process import CRASHED
 from ..isolation.remote import CannotFinish, RemoteNotebook
 from ..isolation.sandbox import Sandbox
 from ..isolation.starting import Starter
 from ..master import Master
 from ..package import all_files
 from ..stored import digest
-from .judging import UNDEFINED, Judge
+from .judging import Judge
 from .records import Record
 from .remembering import Memory
 
 # Errors that a student's own machine would not have raised.
-LACKING = re.compile(r"`(ModuleNotFoundError|ImportError|FileNotFoundError|URLError)`: .*")
+LACKING = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "URLError")
 
 LARGE_CLASS = 30  # in which somebody will import scikit-learn
 
@@ -141,8 +139,9 @@ class Grader:
             go_through(first, may_retry=True)
             limits_hit = first.limits_hit
             # A crash may have come from outside, as when the machine ran out of memory.
+            has_crashed = any(seen.has_crashed for seen in limits_hit)
             may_retry = any(verdict.status != RIGHT for verdict in verdicts.values()) and (
-                CRASHED in limits_hit or not program.is_straightforward(self.master, work, steps)
+                has_crashed or not program.is_straightforward(self.master, work, steps)
             )
             if may_retry or len(verdicts) < len(self.master.having(TEST)):
                 steps = program.after_the_last_cell(self.master, work)
@@ -152,14 +151,18 @@ class Grader:
                 go_through(second, may_retry)
                 limits_hit = limits_hit + second.limits_hit
         ordered = {t.name: verdicts[t.name] for e in self.master.exercises for t in e.tests}
-        lacking = [found[0] for v in ordered.values() if (found := LACKING.search(v.message))]
+        lacking = [v.error.partition("\n")[0] for v in ordered.values() if v.error_type in LACKING]
         doubts = [f"Lost points for lack of a package or file: {error}" for error in lacking[:1]]
-        doubts += [f"Hit a limit: {message}" for message in limits_hit]
+        doubts += [f"Hit a limit: {seen.message}" for seen in limits_hit]
         return ordered, list(dict.fromkeys(doubts))
 
 
 def _rank(verdict: Verdict) -> tuple[bool, ...]:
     """Of two verdicts on one test, the student gets the better, or else the more telling."""
-    is_absent = verdict.message.startswith(UNDEFINED), verdict.status == NOT_ATTEMPTED
-    has_raised = "Error`: " in verdict.message or "has no method" in verdict.message
-    return verdict.status != RIGHT, *is_absent, not verdict.mistake, has_raised
+    return (
+        verdict.status != RIGHT,
+        verdict.absence == "undefined",
+        verdict.status == NOT_ATTEMPTED,
+        not verdict.mistake,
+        bool(verdict.error_type),
+    )

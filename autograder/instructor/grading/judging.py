@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import re
 import traceback
 from dataclasses import replace
 from typing import Any
@@ -19,7 +18,6 @@ from ..master import Master, defines
 from ..own_problems import variable
 
 TEST_FILE = "<test cell>"
-UNDEFINED = "Your notebook does not define"
 
 
 class Judge:
@@ -37,14 +35,7 @@ class Judge:
             for cell in self.master.cells
         ]
         verdict = self._run(test, exercise, student, Session(self.seed, cells), is_solution)
-        verdict = replace(verdict, **own)
-        undefined = re.search(r"name '(\w+)' is not defined", verdict.message)
-        if undefined and (cause := student.missing.get(undefined[1], student.missing.get("*"))):
-            statement, failure = cause
-            verdict.message += (
-                f" That is because `{statement}` failed in grading: {failure.message}."
-            )
-        return verdict
+        return _with_first_cause(replace(verdict, **own), student)
 
     def _own_problem(self, exercise: ExerciseCells, student: RemoteNotebook) -> dict[str, Any]:
         """The verdict's fields for it. With no id, the student has the master's problem."""
@@ -101,19 +92,20 @@ class Judge:
     ) -> Verdict:
         """Why a test cell stopped, without its source or what it expected."""
         seen: Observation | None = getattr(error, "observation", None)
+        lead = ""
         if isinstance(error, _Undefined):
             owners = [cell for cell in self.master.having(ANSWER) if error.name in defines(cell)]
             seen = student.failures.get((owners or [exercise.answer])[0].name)
             if seen is None:
-                return Verdict(exercise.title, WRONG, f"{UNDEFINED} `{error.name}`.")
-            seen = replace(
-                seen, message=f"Your cell for `{error.name}` did not run. {seen.message}"
-            )
+                message = f"Your notebook does not define `{error.name}`."
+                return Verdict(exercise.title, WRONG, message, absence="undefined")
+            lead = f"Your cell for `{error.name}` did not run. "
         if seen and seen.problem == "unwritten":
             return Verdict(exercise.title, NOT_ATTEMPTED, "Not attempted.")
         if seen:
             example = {"your line": seen.line} if seen.line else {}
-            return Verdict(exercise.title, WRONG, seen.message, example=example)
+            verdict = Verdict(exercise.title, WRONG, lead + seen.message, example=example)
+            return seen.noted_in(verdict)
         is_plain_assert = traceback.extract_tb(error.__traceback__)[-1].filename == TEST_FILE
         advice = str(error)[:500] if isinstance(error, AssertionError) and is_plain_assert else ""
         return Verdict(exercise.title, WRONG, f"Your answer fails a further test. {advice}".strip())
@@ -133,6 +125,19 @@ class Judge:
                 raise CourseError(f"The master's set-up fails: {_in_words(error)}") from error
             self._given = given
         return self._given
+
+
+def _with_first_cause(verdict: Verdict, student: RemoteNotebook) -> Verdict:
+    """Add why a name was not defined, if the statement that would have bound it failed."""
+    cause = student.missing.get(verdict.undefined_name, student.missing.get("*"))
+    if not verdict.undefined_name or cause is None:
+        return verdict
+    statement, failure = cause
+    reason = f"That is because `{statement}` failed in grading: {failure.message}."
+    verdict = replace(verdict, message=f"{verdict.message} {reason}")
+    if failure.problem != "error":
+        return verdict
+    return replace(verdict, error_type=failure.error_type, error=failure.message)
 
 
 def _in_words(error: Exception) -> str:

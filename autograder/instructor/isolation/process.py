@@ -16,7 +16,7 @@ GRACE_SECONDS = 2  # for the process to stop by itself, and say at which line
 WATCH_EVERY = 0.2
 WAITING_SHARE = 0.02  # so that code which is stopped or stuck for good still comes to an end
 CRASHED = "Your code ended or crashed its Python process."
-TEXT_FIELDS = ("problem", "message", "error_type", "line", "printed")
+TEXT_FIELDS = ("problem", "message", "error_type", "line", "printed", "undefined_name")
 
 
 class Process:
@@ -28,6 +28,7 @@ class Process:
         self.used = 0.0  # seconds of the student's own work
         self.call: tuple[float, Rules] | None = None  # what was used when it began, and its rules
         self.cause = ""  # why it ended
+        self.has_crashed = False
         self.closed = threading.Event()
         self.watchdog = threading.Thread(target=self._watch, daemon=True)
         self.watchdog.start()
@@ -42,7 +43,7 @@ class Process:
     ) -> Observation:
         """After any trouble with a limit, the process is closed and cannot be asked again."""
         if self.closed.is_set():
-            return Observation(problem="limit", message=self.cause)
+            return Observation(problem="limit", message=self.cause, has_crashed=self.has_crashed)
         try:
             self.call = self.used, rules
             with contextlib.suppress(OSError):  # reading will show that it has gone
@@ -51,7 +52,7 @@ class Process:
         finally:
             self.call = None
         if seen.problem == "limit":
-            self.cause = seen.message
+            self.cause, self.has_crashed = seen.message, seen.has_crashed
             self.close()
         return seen
 
@@ -67,10 +68,13 @@ class Process:
         try:
             seen = Observation(**wire.receive(self.child.replies, object_of))
             seen.changed, seen.densified = dict(seen.changed), [*map(tuple, seen.densified)]
+            seen.has_crashed = False  # it has replied
             for name in TEXT_FIELDS:
                 setattr(seen, name, getattr(seen, name)[:1000].encode(errors="replace").decode())
         except Exception:  # the other end is the student's: it may send anything, or nothing
-            return Observation(problem="limit", message=self.cause or CRASHED)
+            if self.cause:
+                return Observation(problem="limit", message=self.cause)
+            return Observation(problem="limit", message=CRASHED, has_crashed=True)
         return seen
 
     def _watch(self) -> None:

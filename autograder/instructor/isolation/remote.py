@@ -43,7 +43,7 @@ class RemoteNotebook:
         self.fatal: set[tuple[int, int]] = set()  # statements not to run a second time
         self.failures: dict[str, Observation] = {}  # the first in each answer's cells
         self.missing: dict[str, tuple[str, Observation]] = {}  # why a name was never bound
-        self.limits_hit: list[str] = []
+        self.limits_hit: list[Observation] = []
         self.changed_arguments, self.restores = False, restores
         self._used = used
 
@@ -83,7 +83,7 @@ class RemoteNotebook:
         rules = replace(rules, seconds=seconds, output_mb=limits.output_mb, own_time=True)
         seen = self._send(process, action, rules, args)
         if seen.problem == "limit":
-            self.limits_hit.append(seen.message)
+            self.limits_hit.append(seen)
         return seen
 
     def hand_to(self, process: Process, tool: Callable[..., Any], args: tuple) -> Observation:
