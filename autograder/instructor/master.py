@@ -76,6 +76,7 @@ class Master:
     materials: Materials
     prose: set[str]  # every line of text that this part has ever been released with
     former_code: set[str] = field(default_factory=set)  # every code cell of its editions
+    has_own_problems: bool = False  # its release has id cells
     editions: list[Edition] = field(default_factory=list)
     went_out_with_one_table: bool = False  # some students got an edition without own problems
 
@@ -96,7 +97,9 @@ class Master:
         (title, exercises), name = outline(cells), path.parent.name
         materials = Materials.beside(path, cells, ignored)
         prose = prose_lines(released.values())
-        return cls(name, path.stem, title or name, cells, exercises, materials, prose)
+        master = cls(name, path.stem, title or name, cells, exercises, materials, prose)
+        master.has_own_problems = any(OWN_PROBLEM in cell.tags for cell in released.values())
+        return master
 
     def knowing(self, editions: Sequence[Edition], given_out: Sequence[Edition]) -> "Master":
         """Return this master, able to tell what earlier editions gave from what a student wrote.

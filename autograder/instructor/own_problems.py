@@ -28,11 +28,16 @@ def variable(exercise: ExerciseCells) -> str:
     return f"{exercise.answer.name}_problem".replace("-", "_")
 
 
+def id_of_id_cell(exercise: ExerciseCells) -> str:
+    """Return the notebook's own id for the cell in which a student types theirs."""
+    return f"own-{exercise.answer.name}"[:64]
+
+
 def add_id_cells(notebook: Any, config: Any) -> None:
     from nbformat.v4 import new_code_cell  # slow to import, and grading on Gradescope needs none
 
     for exercise, place in _by_hand(notebook) if (course := course_value(config)) else ():
-        name = f"own-{exercise.answer.name}"[:64]
+        name = id_of_id_cell(exercise)
         if not any(cell.get("id") == name for cell in notebook.cells):
             quoted = json.dumps(course, ensure_ascii=False)
             source = ID_CELL.format(

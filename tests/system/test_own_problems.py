@@ -18,14 +18,20 @@ from courses import (
     untouched,
 )
 
+from autograder import files
 from autograder.instructor.authoring import editions
+from autograder.instructor.authoring.gradescope import rounds
+from autograder.instructor.authoring.gradescope.bundle import Bundle, Container
 from autograder.instructor.authoring.self_study import self_study
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.grading import grade_notebook
+from autograder.instructor.grading.grader import Grader
 from autograder.instructor.intake import read_submission
 from autograder.instructor.marks.answers import Answer
 from autograder.instructor.marks.copies import MarkCopy
+from autograder.instructor.master import Edition
 from autograder.instructor.reports import marking_page, marking_view
 from autograder.lessons.by_hand import Problem
 from autograder.lessons.multinomial.exercises import hand_values_are_right as check
@@ -34,6 +40,7 @@ from autograder.lessons.tables import Table
 COURSE, ID_CELL = "spring-2027", "own-by_hand"
 FIXED = untouched().source("by-hand-task")
 KEPT = ("setup", "by-hand-task", ID_CELL, "by_hand", "test_by_hand")
+PUBLIC = solved().with_cells([cell for cell in solved().data["cells"] if cell["id"] in KEPT])
 
 
 @pytest.fixture(scope="module")
@@ -89,20 +96,20 @@ def test_each_is_graded_on_what_they_saw_and_odd_ids_are_listed(folder):
         "first": work(folder, '"ab12"', answer_for("ab12")),
         "second": work(folder, '" AB12 "', solved().source("by_hand")),
         "last-year": work(folder, '"ly"', answer_for("ly", "2026"), course="2026"),
-        "released": solved().with_cells([c for c in solved().data["cells"] if c["id"] in KEPT]),
+        "blank": work(folder, '""', PUBLIC.source("by_hand")),
         "broken": work(folder, '"br"', "def by_hand(:"),
     }
     for student, notebook in notebooks.items():
         hand_in(folder, student, notebook)
     report = graded(folder)
     lost = {result.student for result in report.results if result.score != 4}
-    assert lost == {"second", "broken"}
-    listed = {r.student: " ".join(why) for r, why in report.attention() if r.student not in lost}
-    assert listed.keys() == {"first", "last-year", "released"}
+    assert lost == {"second", "broken", "blank"}
+    listed = {r.student: " ".join(why) for r, why in report.attention()}
+    assert listed.keys() - lost == {"first", "last-year"}
     assert "“ab12”, as second" in listed["first"] and "“2026”" in listed["last-year"]
-    assert "Gave no id" in listed["released"]
+    assert "Gave no id" in listed["blank"] and "not attempted" in listed["blank"]
     course, master = report.course, report.master
-    seen = {"own": prompt_for("20271234"), "broken": prompt_for("br"), "released": FIXED}
+    seen = {"own": prompt_for("20271234"), "broken": prompt_for("br")}
     for result in (result for result in report.results if result.student in seen):
         view = marking_view.path(course, master, result.student).read_text()
         assert shows(view, seen[result.student])
@@ -113,6 +120,71 @@ def test_each_is_graded_on_what_they_saw_and_odd_ids_are_listed(folder):
     answer.copy.shown["by_hand"] = answer.copy.shown["test_by_hand"]
     page = marking_page.page(master, "marker", [answer])
     assert shows(page, seen["own"]) and not shows(page, FIXED) and "20271234" not in page
+
+
+def judged(folder, master, notebook):
+    """The status of the by-hand test, and whether the exercise may never have been asked."""
+    hand_in(folder / "apart", "a", notebook)
+    grader = Grader(master, Course.at(folder).sandbox(False), seed=0)
+    record = grader.grade(grader.read(folder / "apart" / "submitted" / "a" / PART))
+    return record.verdicts["test_by_hand"].status, record.work.unasked == ["by_hand"]
+
+
+def without_id(folder):
+    """Notebooks with the public numbers: those that still have the id cell, and the others."""
+    blank = work(folder, '""', PUBLIC.source("by_hand"))
+    with_cell = [blank, blank.bare(), blank.changed(ID_CELL, source="")]
+    with_cell += [blank.replacing(ID_CELL, '""', typed) for typed in ('" "', "ab12", '"ab12')]
+    return with_cell, [blank.without(ID_CELL), PUBLIC]
+
+
+def test_the_public_numbers_earn_nothing_without_an_id(folder):
+    master, (with_cell, without_cell) = Course.at(folder).master(PART), without_id(folder)
+    assert {judged(folder, master, n) for n in with_cell} == {("not attempted", False)}
+    assert {judged(folder, master, n) for n in without_cell} == {("not attempted", True)}
+    unanswered = PUBLIC.changed("by_hand", source=untouched().source("by_hand"))
+    assert judged(folder, master, unanswered) == ("not attempted", False)
+
+
+def test_a_notebook_that_went_out_before_the_seed_keeps_the_masters_table(folder):
+    master, before = Course.at(folder).master(PART), Edition.of(bytes(untouched()))
+    assert judged(folder, master.knowing([before], []), PUBLIC) == ("not attempted", True)
+    master = master.knowing([before], [before])
+    assert judged(folder, master, PUBLIC) == ("right", False)
+    assert judged(folder, master, without_id(folder)[0][0]) == ("not attempted", False)
+
+
+def test_a_notebook_keeps_its_own_problem_when_the_seed_is_removed(folder, tmp_path):
+    edit_master(
+        make_course(tmp_path),
+        lambda m: m.with_cells([m.cell(c["id"]) for c in PUBLIC.data["cells"]]),
+    )
+    master = Course.at(tmp_path).master(PART)
+    assert judged(folder, master, work(folder, '"ab12"', answer_for("ab12"))) == ("right", False)
+    assert judged(folder, master, without_id(folder)[0][0]) == ("not attempted", False)
+    assert judged(folder, master, PUBLIC) == ("right", False)
+
+
+def test_gradescope_asks_for_an_id_of_all_but_the_solution(folder, tmp_path):
+    course = Course.at(folder)
+    made = Bundle(course.master(PART), [], 0, course.limits, "", Container(), ["test_by_hand"])
+    for name, content in made.files().items():
+        files.write(tmp_path / name, content)
+    bundle, sandbox = Bundle.read(tmp_path), course.sandbox(False)
+    hand_in(tmp_path, "a", PUBLIC)
+    public = read_submission(tmp_path / "submitted" / "a" / PART, bundle.master, [], bundle.limits)
+    for handed, status in [(public, "not attempted"), (rounds.solution(bundle.master), "right")]:
+        visible = rounds.visible_round(bundle, sandbox, handed)
+        full = rounds.full_round(bundle, sandbox, handed, visible)
+        assert {record.verdicts["test_by_hand"].status for record in (visible, full)} == {status}
+
+
+def test_grade_notebook_asks_for_an_id_and_names_the_error_in_its_cell(folder, tmp_path):
+    release, mine = tmp_path / "release.ipynb", tmp_path / NOTEBOOK
+    release.write_text(Course.at(folder).release(PART), encoding="utf-8")
+    mine.write_bytes(bytes(work(folder, "ab12", PUBLIC.source("by_hand"))))
+    points, record = grade_notebook(mine, folder / "source" / PART / NOTEBOOK, release)
+    assert points == 0 and "'ab12' is not defined" in record.verdicts["test_by_hand"].message
 
 
 def test_only_the_students_edition_changes(folder):

@@ -32,7 +32,7 @@ def test_the_more_telling_verdict_is_chosen_whatever_its_words():
         replace(wrong, status=NOT_ATTEMPTED),
         replace(wrong, absence="undefined"),
     ]
-    assert sorted(reversed(best_first), key=_rank) == best_first
+    assert sorted(best_first[::-1], key=_rank) == best_first
 
 
 def test_grading_goes_by_what_happened_and_not_by_what_an_error_says(tmp_path):

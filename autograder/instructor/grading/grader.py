@@ -60,7 +60,7 @@ class Grader:
         if work.flag:
             return record
         fingerprint = digest(
-            (work.code, work.layout, work.former_setup),
+            (work.code, work.layout, work.former_setup, work.needs_id),
             [(cell.role, cell.source) for cell in self.master.cells if cell.kind == "code"],
             (record.tests, self.seed, self.versions, self.sandbox.limits, record.unprotected),
         )
@@ -129,7 +129,7 @@ class Grader:
             with contextlib.closing(notebook):
                 for name in notebook.tests():
                     if name not in verdicts or may_retry and verdicts[name].status != RIGHT:
-                        new = self._judge.verdict(name, notebook, is_solution)
+                        new = self._judge.verdict(name, notebook, work.needs_id, is_solution)
                         verdicts[name] = min(verdicts.get(name, new), new, key=_rank)
 
         with contextlib.redirect_stdout(io.StringIO()), self.master.materials.within_reach():

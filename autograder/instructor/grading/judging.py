@@ -3,6 +3,7 @@
 import ast
 import builtins
 import traceback
+from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,10 @@ from ..master import Master, defines
 from ..own_problems import variable
 
 TEST_FILE = "<test cell>"
+GAVE_NO_ID = (
+    "Not attempted: each student has their own problem here, and this notebook gives no student "
+    "id. The handout has a cell for it, above the answer."
+)
 
 
 class Judge:
@@ -25,11 +30,16 @@ class Judge:
         self.master, self.seed = master, seed
         self._given: dict[str, Any] = {}  # what the set-up defines
 
-    def verdict(self, name: str, student: RemoteNotebook, is_solution: bool) -> Verdict:
+    def verdict(
+        self, name: str, student: RemoteNotebook, needs_id: Container[str], is_solution: bool
+    ) -> Verdict:
+        """Judge one test cell. The answers in `needs_id` count only for a student's own problem."""
         exercise, test = next(
             (e, t) for e in self.master.exercises for t in e.tests if t.name == name
         )
         own = self._own_problem(exercise, student)
+        if not own and exercise.answer.name in needs_id:
+            return _without_id(exercise, student)
         cells = [
             replace(cell, released=own["problem"]) if own and cell is exercise.problem else cell
             for cell in self.master.cells
@@ -38,8 +48,10 @@ class Judge:
         return _with_first_cause(replace(verdict, **own), student)
 
     def _own_problem(self, exercise: ExerciseCells, student: RemoteNotebook) -> dict[str, Any]:
-        """The verdict's fields for it. With no id, the student has the master's problem."""
-        if not exercise.problem or not exercise.check:
+        """Return the verdict's fields for the problem that the student drew, if they drew one."""
+        # On Gradescope, a round leaves some of an exercise's test cells empty.
+        check_name = next((test.check for test in exercise.tests if test.check), "")
+        if not exercise.problem or not check_name:
             return {}
         typed = student.look_up(variable(exercise)).value
         if not isinstance(typed, dict) or not typed.get("student_id"):
@@ -48,7 +60,7 @@ class Judge:
             str(typed.get(key)).encode(errors="replace").decode()
             for key in ("course", "student_id")
         )
-        check = eval(exercise.check, self._setup())
+        check = eval(check_name, self._setup())
         try:
             problem = check.own_prompt(exercise.problem.released, course, student_id)
         except ValueError as error:
@@ -125,6 +137,15 @@ class Judge:
                 raise CourseError(f"The master's set-up fails: {_in_words(error)}") from error
             self._given = given
         return self._given
+
+
+def _without_id(exercise: ExerciseCells, student: RemoteNotebook) -> Verdict:
+    """Return the verdict on a notebook that gives no id, with the error if its id cell failed."""
+    message = GAVE_NO_ID
+    if variable(exercise) in student.missing:
+        _, failure = student.missing[variable(exercise)]
+        message += f" Yours failed: {failure.message}"
+    return Verdict(exercise.title, NOT_ATTEMPTED, message, absence="no id")
 
 
 def _with_first_cause(verdict: Verdict, student: RemoteNotebook) -> Verdict:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...checks.outline import ANSWER, OWN_PROBLEM, PROSE, SETUP, TEST, WRITTEN, WRITTEN_STUB, Cell
 from ..master import Master, defined_names, defines, squeezed, wordings
+from ..own_problems import id_of_id_cell
 from . import earlier, written
 from .reading import HandedCell, Notebook
 from .work import OWN, OwnCell, Work
@@ -57,6 +58,7 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
     work.layout = [c.id if isinstance(c, Cell) else OWN for c in in_order if c.kind == "code"]
     work.unasked = [name for name in untraced if not work.answer(name)]
     _note_changes(work, handed, master, joined, never_had)
+    _settle_own_problems(work, notebook, master)
     asides.settle(work, lost=[cell for cell in master.having(WRITTEN) if cell not in originals])
     work.cells = [cell for cell in work.cells if cell.source]
     work.repairs = list(dict.fromkeys(work.repairs))
@@ -163,6 +165,29 @@ def _settle_versions(work: Work, answer: Cell) -> None:
             cell.answers, cell.is_spare = [], True
     if len({cell.source for cell in finished}) > 1:
         work.doubts.append(f"{answer.name} is defined in several cells, which differ.")
+
+
+def _settle_own_problems(work: Work, notebook: Notebook, master: Master) -> None:
+    """Note the by-hand exercises that this student can answer only for an id of their own.
+
+    A notebook with the id cell never showed the master's table, whatever the seed is today. One
+    without it counts only if the course has given out that table. If the course is not known to
+    have, the cell may have been deleted, or the notebook be of an edition that was never recorded.
+    """
+    for exercise in master.exercises:
+        if not exercise.problem or not exercise.check:
+            continue
+        name = exercise.answer.name
+        has_id_cell = any(
+            cell.id == id_of_id_cell(exercise) or f"{exercise.check}.show_problem" in cell.source
+            for cell in notebook.cells
+        )
+        if has_id_cell:
+            work.needs_id.append(name)
+        elif master.has_own_problems and not master.went_out_with_one_table:
+            work.needs_id.append(name)
+            if work.answer(name):
+                work.unasked.append(name)
 
 
 def _is_unfinished(source: str) -> bool:

@@ -27,6 +27,7 @@ class Work:
     flag: str = ""  # why it cannot be graded
     layout: list[str] = field(default_factory=list)  # the code cells in order: master's ids, or OWN
     unasked: list[str] = field(default_factory=list)  # answers that its edition may not have had
+    needs_id: list[str] = field(default_factory=list)  # answers not to judge on the master's table
     former_setup: list[str] = field(default_factory=list)  # set-up cells in an earlier wording
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from ...checks.outline import ExerciseCells
 from ..marks.results import StudentResult
 from ..master import Master
 
@@ -22,6 +23,8 @@ def id_concerns(master: Master, results: list[StudentResult], course: str) -> di
                         f"{exercise.title} was drawn and graded with the course value "
                         f"“{own.course[:60]}”, which is not today's."
                     )
+            elif any(_lacks_id(result, test.name) for test in exercise.tests):
+                concerns[result.student].append(_without_id(result, exercise))
             elif course:
                 concerns[result.student].append(
                     f"Gave no id for {exercise.title}, so it was graded on the master's table."
@@ -35,3 +38,14 @@ def id_concerns(master: Master, results: list[StudentResult], course: str) -> di
                     f"{', '.join(others[:MOST_NAMED])}{more}."
                 )
     return {student: list(dict.fromkeys(found)) for student, found in concerns.items()}
+
+
+def _lacks_id(result: StudentResult, test: str) -> bool:
+    verdict = result.record.verdicts.get(test)
+    return verdict is not None and verdict.absence == "no id"
+
+
+def _without_id(result: StudentResult, exercise: ExerciseCells) -> str:
+    if exercise.answer.name in result.record.work.unasked:
+        return f"Has no cell for an id in {exercise.title}, so there is no table to judge it on."
+    return f"Gave no id for {exercise.title}, so its checks count as not attempted."

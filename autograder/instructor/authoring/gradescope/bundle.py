@@ -68,6 +68,7 @@ def _as_data(master: Master) -> dict[str, Any]:
         "materials": asdict(master.materials) | {"folder": MATERIALS},
         "prose": sorted(master.prose),
         "former_code": sorted(master.former_code),
+        "has_own_problems": master.has_own_problems,
         "editions": [*map(asdict, master.editions)],
         "went_out_with_one_table": master.went_out_with_one_table,
     }
@@ -89,6 +90,7 @@ def _master(data: dict[str, Any], folder: Path) -> Master:
         materials,
         prose=set(data["prose"]),
         former_code=set(data["former_code"]),
+        has_own_problems=data["has_own_problems"],
         editions=[Edition(**edition) for edition in data["editions"]],
         went_out_with_one_table=data["went_out_with_one_table"],
     )
