@@ -46,7 +46,7 @@ class Edited:
     def loses_points(self, on_corpus=False):
         exercise, answer = self.define()
         return answer is None or not all(
-            Round(check, answer, inputs, 1, IMPATIENT, charge_once=True).run().is_right
+            Round(check, answer, inputs, 1, IMPATIENT).run().is_right
             for check in exercise.checks
             if bool(check.corpus) == on_corpus
             for inputs in (None, fresh(1 if on_corpus else 3))

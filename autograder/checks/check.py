@@ -37,9 +37,8 @@ class Check(Specification):
         session = session or session_of_caller()
         earlier = session.earlier_verdict(self, answer, inputs)
         if session.judging and (earlier is None or earlier.status == RIGHT):
-            once = session.charges_once(self.exercise.name)
             with briefly_if_stopped():
-                verdict = self.as_posed(session).judge(answer, inputs, session.seed, None, once)
+                verdict = self.as_posed(session).judge(answer, inputs, session.seed)
             if earlier and verdict.status == RIGHT:
                 verdict.message = f"{earlier.message} {verdict.message}"
                 verdict.note = verdict.note or earlier.note
@@ -55,12 +54,11 @@ class Check(Specification):
         inputs: Fresh | None = None,
         seed: int = 0,
         rules: Rules | None = None,
-        charge_once: bool = True,
     ) -> Verdict:
         """The verdict on the visible inputs, or on fresh ones drawn from `seed`."""
-        round_ = Round(self, answer, inputs, seed, rules, charge_once)
+        round_ = Round(self, answer, inputs, seed, rules)
         tried = round_.run()
-        steps = round_.wrong_steps() if charge_once and tried.has_failed else []
+        steps = round_.wrong_steps() if tried.has_failed else []
         if not steps:
             return round_.verdict(tried)
         names = listed([step.answer for step in steps])
@@ -100,7 +98,6 @@ class Round:
     inputs: Fresh | None
     seed: int
     rules: Rules | None
-    charge_once: bool
 
     def __post_init__(self) -> None:
         check, inputs = self.check, self.inputs
@@ -110,8 +107,7 @@ class Round:
         self.trials = (
             check.fresh_trials(self.seed, inputs.count) if inputs else check.visible_trials
         )
-        if self.charge_once:
-            self.trials = self.trials + check.close_trials(self.seed + 1 if inputs else 0)
+        self.trials = self.trials + check.close_trials(self.seed + 1 if inputs else 0)
 
     def run(self) -> Tried:
         """Wrong values come first, and untidy ways to right ones second."""
@@ -123,7 +119,7 @@ class Round:
             if not trial.passed_by(outcome):
                 return Tried(trial, outcome, False)
             passed.append((trial, outcome))
-        if self.charge_once and check.corpus and not self.inputs and densified(trial.case, outcome):
+        if check.corpus and not self.inputs and densified(trial.case, outcome):
             outcome.mistake, outcome.message = common.MAKES_DENSE, "The result is right, but:"
             return Tried(trial, outcome, False)
         found = untidy(passed, self._attempt) if check.tidy else []
@@ -160,7 +156,7 @@ class Round:
             self.cleared,
             self.deadline,
         )
-        if self.charge_once and (note := self._charged_elsewhere(diagnosis)):
+        if note := self._charged_elsewhere(diagnosis):
             return Verdict(title, RIGHT, "Right in what this check is about.", note=note)
         return diagnosis.verdict()
 

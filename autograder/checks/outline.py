@@ -25,7 +25,6 @@ EVERYWHERE = {
     "sklearn",
 }
 GIVES = "gives:"  # a tag that names a further module which the course provides
-CHARGE_ONCE = "charge-once"  # a tag that the editions of a course with that rule carry
 STUDENT_ONLY = "student-only"  # the tag of cells that the worked solution leaves out
 PROBLEM = "problem"  # the tag of the cell that holds the table of a by-hand exercise
 OWN_PROBLEM = "own-problem"  # the tag of the cell in which a student types their id

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .observing import own_line
-from .outline import CHARGE_ONCE, TEST, Cell, is_answered
+from .outline import Cell, is_answered
 from .verdicts import RIGHT, Verdict
 
 PUBLIC_SEED = 1
@@ -51,19 +51,10 @@ class Session:
         self.in_asserts = 0.0
         self.solution = ""  # in self-study, the link to the worked solution
         self.sees_work = True  # False if `cells` could find only the notebook as it was handed out
-        self._charges_once: bool | None = None
 
     def cells(self, answers: Container[str], file: str = "") -> list[Cell]:
         """The cells of the notebook that holds these answers, and is likely called `file`."""
         return self._cells
-
-    def charges_once(self, answer: str) -> bool:
-        """Only a graded notebook that lacks the tag is under the rule of version 1.0."""
-        if self._charges_once is None:
-            cells = self.cells({answer})
-            is_graded = any(cell.role == TEST for cell in cells)
-            self._charges_once = not is_graded or any(CHARGE_ONCE in c.tags for c in cells)
-        return self._charges_once
 
     def earlier_verdict(self, check: Any, answer: Any, inputs: Any) -> Verdict | None:
         """What this run of a cell has already found of this answer, on other inputs."""

@@ -10,7 +10,6 @@ from typing import Any
 
 from ..checks.outline import (
     ANSWER,
-    CHARGE_ONCE,
     OWN_PROBLEM,
     PROBLEM,
     PROSE,
@@ -91,9 +90,8 @@ class Master:
                 raise CourseError(f"Make the task cell {cell.name} a manually graded answer.")
             if cell.role == TEST and not any(c.role in (ANSWER, WRITTEN) for c in cells):
                 raise CourseError(f"The test cell {cell.name} comes before any answer cell.")
-            rule = (CHARGE_ONCE,) * (CHARGE_ONCE in released[cell.id].tags)
             text = with_table_shown(released[cell.id].source)
-            cells.append(replace(cell, released=text, tags=cell.tags + rule))
+            cells.append(replace(cell, released=text))
         (title, exercises), name = outline(cells), path.parent.name
         materials = Materials.beside(path, cells, ignored)
         prose = prose_lines(released.values())
@@ -130,7 +128,6 @@ class Master:
     @functools.cached_property
     def tests_digest(self) -> str:
         read = [c.source for c in self.cells if c.role in (SETUP, TEST) or PROBLEM in c.tags]
-        read += [CHARGE_ONCE for cell in self.cells if CHARGE_ONCE in cell.tags]
         return digest(read + self.materials.digests, [(c.name, c.points) for c in self.graded])
 
     @property
