@@ -38,6 +38,7 @@ from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.isolation.other_user import NOBODY
+from autograder.instructor.master import Edition
 
 pytestmark = needs_sandbox
 IS_ROOT = os.geteuid() == 0
@@ -208,7 +209,8 @@ def test_another_user_reaches_no_master_no_result_and_no_grader(results):
 def test_the_zip_carries_the_instructors_own_part_and_no_other_solution(course, root):
     ours, bundle = Course.at(course), Bundle.read(root / "source")
     master, materials = ours.master(PART), bundle.master.materials
-    assert bundle.master == replace(master, materials=materials)
+    assert bundle.master == replace(master, materials=materials, editions=bundle.master.editions)
+    assert Edition.of(ours.release(PART)) in bundle.master.editions
     assert replace(materials, folder=master.materials.folder) == master.materials
     assert (bundle.seed, bundle.limits) == (ours.seed(), ours.limits) and bundle.limits.seconds == 1
     assert bundle.others and "BEGIN SOLUTION" not in repr(bundle.others)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
+from itertools import pairwise
 
 from courses import PART, checkout, hand_in, solved
 from helpers import define
@@ -32,7 +33,7 @@ def test_the_more_telling_verdict_is_chosen_whatever_its_words():
         replace(wrong, status=NOT_ATTEMPTED),
         replace(wrong, absence="undefined"),
     ]
-    assert sorted(best_first[::-1], key=_rank) == best_first
+    assert all(_rank(better) < _rank(worse) for better, worse in pairwise(best_first))
 
 
 def test_grading_goes_by_what_happened_and_not_by_what_an_error_says(tmp_path):

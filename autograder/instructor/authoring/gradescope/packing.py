@@ -17,7 +17,7 @@ from ....checks.outline import TEST
 from ....corpus import archive, load_corpus, sources
 from ...course import Course
 from ...errors import CourseError
-from ...master import Master
+from ...master import Edition, Master
 from ...package import INSTRUCTOR, PACKAGE, all_files, student_requirements
 from .bundle import Bundle, Container
 from .rehearsal import Rehearsal
@@ -33,7 +33,8 @@ MOST_MINUTES = 40
 
 
 def write(course: Course, assignment: str) -> list[str]:
-    master, asked = course.master(assignment), _configured(course)
+    going_out = [Edition.of(course.release(assignment))]  # the zip is made with the handout
+    master, asked = course.master(assignment).knowing([], going_out), _configured(course)
     if not (tests := [test.name for test in master.having(TEST)]):
         raise CourseError(f"{assignment} has no test cell, so it needs no autograder.")
     corpus, others = sources.choose(fall_back=False), course.other_masters(assignment)
