@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from ...checks.outline import ANSWER, OWN_PROBLEM, PROSE, SETUP, TEST, WRITTEN, WRITTEN_STUB, Cell
 from ..master import Master, defined_names, defines, squeezed, wordings
-from . import written
+from ..own_problems import id_of_id_cell
+from . import earlier, written
 from .reading import HandedCell, Notebook
 from .work import OWN, OwnCell, Work
 
@@ -31,12 +32,16 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
     if any(cell.id in extras for cell in notebook.cells):
         work.doubts.append("This is the self-study edition, which shows the model answers.")
         notebook = replace(notebook, cells=[c for c in notebook.cells if c.id not in extras])
-    originals = [_original(cell, master) for cell in notebook.cells]
     if not any(cell.name for cell in notebook.cells):
         work.repairs.append("Found the exercises by their content: the cells had no metadata.")
+    handed = [(cell, _original(cell, master)) for cell in notebook.cells]
+    untraced = earlier.untraced_exercises(handed, master)
+    never_had = earlier.cells_added_since(handed, master)
+    handed, work.former_setup = earlier.in_present_wording(handed, master)
+    originals = [original for _, original in handed]
     in_order: list[Cell | OwnCell] = []
-    asides = written.Asides(master)
-    for cell, original in zip(notebook.cells, originals, strict=True):
+    asides = written.Asides(master, untraced)
+    for cell, original in handed:
         question = asides.question_at(original)
         if original and original.role == ANSWER and cell.source in master.former_code:
             cell = replace(cell, source=original.released)
@@ -51,7 +56,9 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
     for answer in master.having(ANSWER):
         _settle_versions(work, answer)
     work.layout = [c.id if isinstance(c, Cell) else OWN for c in in_order if c.kind == "code"]
-    _note_changes(work, notebook, originals, master, joined)
+    work.unasked = [name for name in untraced if not work.answer(name)]
+    _note_changes(work, handed, master, joined, never_had)
+    _settle_own_problems(work, notebook, master)
     asides.settle(work, lost=[cell for cell in master.having(WRITTEN) if cell not in originals])
     work.cells = [cell for cell in work.cells if cell.source]
     work.repairs = list(dict.fromkeys(work.repairs))
@@ -160,6 +167,29 @@ def _settle_versions(work: Work, answer: Cell) -> None:
         work.doubts.append(f"{answer.name} is defined in several cells, which differ.")
 
 
+def _settle_own_problems(work: Work, notebook: Notebook, master: Master) -> None:
+    """Note the by-hand exercises that this student can answer only for an id of their own.
+
+    A notebook with the id cell never showed the master's table, whatever the seed is today. One
+    without it counts only if the course has given out that table. If the course is not known to
+    have, the cell may have been deleted, or the notebook be of an edition that was never recorded.
+    """
+    for exercise in master.exercises:
+        if not exercise.problem or not exercise.check:
+            continue
+        name = exercise.answer.name
+        has_id_cell = any(
+            cell.id == id_of_id_cell(exercise) or f"{exercise.check}.show_problem" in cell.source
+            for cell in notebook.cells
+        )
+        if has_id_cell:
+            work.needs_id.append(name)
+        elif master.has_own_problems and not master.went_out_with_one_table:
+            work.needs_id.append(name)
+            if work.answer(name):
+                work.unasked.append(name)
+
+
 def _is_unfinished(source: str) -> bool:
     """A `raise NotImplementedError()` that was left below a `return` does no harm."""
     functions = re.split(r"(?m)^\s*def ", source)
@@ -167,12 +197,10 @@ def _is_unfinished(source: str) -> bool:
 
 
 def _note_changes(
-    work: Work, notebook: Notebook, originals: list[Cell | None], master: Master, joined: list[str]
+    work: Work, handed: earlier.Matched, master: Master, joined: list[str], never_had: list[Cell]
 ) -> None:
     copies = {
-        known: [
-            c for c, original in zip(notebook.cells, originals, strict=True) if original is known
-        ]
+        known: [cell for cell, original in handed if original is known]
         for known in master.having(ANSWER, WRITTEN, TEST, SETUP)
     }
 
@@ -186,6 +214,8 @@ def _note_changes(
         work.doubts.append("A cell holds the markers of a git conflict (<<<<<<<).")
     # An earlier release may have had no such warm-up.
     absent = [t for e in master.exercises if e.is_warm_up and not copies[e.answer] for t in e.tests]
+    absent += [t for e in master.exercises if e.answer.name in work.unasked for t in e.tests]
+    absent += never_had
     changes = {
         "Restored deleted or changed cells": [
             k for k in master.having(TEST, SETUP) if not is_intact(k) and k not in absent
