@@ -78,23 +78,9 @@ def page():
 @pytest.fixture
 def without_running_code(monkeypatch):
     """Grading where only the master's own text is right: for tests of all that surrounds it."""
-    from autograder.checks.verdicts import Verdict
-    from autograder.instructor.grading.grader import Grader
-    from autograder.instructor.isolation.sandbox import Sandbox
-    from autograder.instructor.master import squeezed, without_markers
+    from courses import stub_the_checks
 
-    def verdicts(grader, work, is_solution=False):
-        def status(answer):
-            texts = (work.answer(answer.name), answer.source)
-            return "right" if len({squeezed(without_markers(t)) for t in texts}) == 1 else "wrong"
-
-        exercises = grader.master.exercises
-        found = {t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.tests}
-        return found, []
-
-    monkeypatch.setattr(Grader, "_verdicts", verdicts)
-    monkeypatch.setattr(Grader, "expect", lambda grader, students: None)
-    monkeypatch.setattr(Sandbox, "best", Sandbox)
+    stub_the_checks(monkeypatch)
 
 
 def pytest_xdist_auto_num_workers():

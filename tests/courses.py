@@ -21,7 +21,11 @@ from nbgrader.dbutil import ALEMBIC_DIR
 
 from autograder.instructor.commands import grade as grading
 from autograder.instructor.commands import samples
+from autograder.checks.verdicts import Verdict
 from autograder.instructor.course import Course
+from autograder.instructor.grading.grader import Grader
+from autograder.instructor.isolation.sandbox import Sandbox
+from autograder.instructor.master import squeezed, without_markers
 
 PART = samples.ASSIGNMENT
 NOTEBOOK = "multinomial.ipynb"
@@ -64,6 +68,23 @@ def make_course(folder, settings="", parts=(PART,)):
     (folder / "nbgrader_config.py").write_text((ROOT / "nbgrader_config.py").read_text() + settings)
     (folder / ".course-secret").write_text("test")
     return folder
+
+
+def stub_the_checks(monkeypatch):
+    """Only the master's own text is right, and no code is run."""
+
+    def verdicts(grader, work, is_solution=False):
+        def status(answer):
+            texts = (work.answer(answer.name), answer.source)
+            return "right" if len({squeezed(without_markers(t)) for t in texts}) == 1 else "wrong"
+
+        exercises = grader.master.exercises
+        found = {t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.tests}
+        return found, []
+
+    monkeypatch.setattr(Grader, "_verdicts", verdicts)
+    monkeypatch.setattr(Grader, "expect", lambda grader, students: None)
+    monkeypatch.setattr(Sandbox, "best", Sandbox)
 
 
 def graded(folder, download=None, part=PART, force=False):

@@ -29,8 +29,8 @@ def class_of_one(tmp_path, kept={}):  # noqa: B006 (graded and split once, then 
     return shutil.copytree(kept["course"], tmp_path / "course")
 
 
-def marker_file(folder, name="m1.csv", **typed):
-    """As m1's page would save it, with `typed` in the first row."""
+def marker_rows(folder):
+    """The rows that m1's page would save before anything is marked."""
     rows, page = [], marks.page_path(Course.at(folder), PART, "m1").read_text("utf-8")
     for *heading, answer, version in ROW.findall(page):
         if not answer:
@@ -38,12 +38,22 @@ def marker_file(folder, name="m1.csv", **typed):
             continue
         blank = {"score": "", "met": "", "comment": "", "marker": "m1"}
         rows.append(question | blank | {"answer": answer, "version": version})
-    rows[0] |= typed
-    with (folder / name).open("w", encoding="utf-8", newline="") as file:
+    return rows
+
+
+def write_marker_file(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-    return folder / name
+    return path
+
+
+def marker_file(folder, name="m1.csv", **typed):
+    """As m1's page would save it, with `typed` in the first row."""
+    rows = marker_rows(folder)
+    rows[0] |= typed
+    return write_marker_file(folder / name, rows)
 
 
 def table(folder, question="why_smooth"):

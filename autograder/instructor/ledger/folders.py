@@ -15,6 +15,7 @@ from .marks import short_digest
 from .store import Ledger
 
 SOURCE = "submitted/"
+NO_FILES = short_digest([])
 LARGEST_READ = 100_000_000  # bytes. A larger file is known by its name and size.
 
 
@@ -88,21 +89,27 @@ def next_earlier_folder(folder: Path) -> Path:
 
 def _take_note(ledger: Ledger, found: HandedIn, folder: Path, is_trusted: bool) -> Folder:
     made = attempts(ledger, found.part, found.student)
-    if made:
-        last = made[-1]
-        if found.files == last.files and found.timestamp in ("", last.timestamp):
-            return Folder.LAST_ATTEMPT
-        earlier = _earlier_attempt(ledger, found, last)
-        now, before = time_of(found), time_of(last)
-        is_dated_earlier = now and before and now < before and found.files != last.files
-        if (earlier or is_dated_earlier) and not is_trusted:
-            return Folder.EARLIER_ATTEMPT
-        if earlier or not (now and before and now > before):  # a person has mended the folder
-            mended = earlier or last
-            timestamp = found.timestamp or mended.timestamp
-            mended = replace(mended, files=found.files, timestamp=timestamp, is_older=False)
-            ledger.add(replace(mended, source=SOURCE))
-            return Folder.LAST_ATTEMPT
+    if not made:
+        return _add_attempt(ledger, found, folder)
+    last = made[-1]
+    if found.files == last.files and found.timestamp in ("", last.timestamp):
+        return Folder.LAST_ATTEMPT
+    now, before = time_of(found), time_of(last)
+    if now and before and now > before:
+        return _add_attempt(ledger, found, folder)
+    if found.files == NO_FILES and not is_trusted:
+        return Folder.NOTHING
+    earlier = _earlier_attempt(ledger, found, last)
+    is_dated_earlier = now and before and now < before and found.files != last.files
+    if (earlier or is_dated_earlier) and not is_trusted:
+        return Folder.EARLIER_ATTEMPT
+    mended = earlier or last  # a person has changed the folder, which makes no new attempt
+    timestamp = found.timestamp or mended.timestamp
+    ledger.add(replace(mended, source=SOURCE, files=found.files, timestamp=timestamp, is_older=False))
+    return Folder.LAST_ATTEMPT
+
+
+def _add_attempt(ledger: Ledger, found: HandedIn, folder: Path) -> Folder:
     if found.timestamp:  # `nbgrader collect` deletes an attempt when it brings the next
         shutil.copytree(folder, next_earlier_folder(folder), symlinks=True)
     ledger.add(found)
@@ -110,8 +117,10 @@ def _take_note(ledger: Ledger, found: HandedIn, folder: Path, is_trusted: bool) 
 
 
 def _earlier_attempt(ledger: Ledger, found: HandedIn, last: HandedIn) -> HandedIn | None:
+    """The other attempt whose files or timestamp have come back, if there is one."""
     for event in reversed(ledger.find(HandedIn, found.part, found.student)):
-        is_same = event.files == found.files and found.timestamp in ("", event.timestamp)
-        if is_same and event.attempt != last.attempt:
+        has_its_files = found.files == event.files != last.files
+        has_its_time = found.timestamp and found.timestamp == event.timestamp != last.timestamp
+        if event.attempt != last.attempt and (has_its_files or has_its_time):
             return event
     return None

@@ -174,12 +174,15 @@ class _Reader:
     def _read_score(self, grade: Row, put: Put, since: list[Scored]) -> None:
         """`since` holds what the ledger has learned after this copy was written."""
         value, before = (grade["manual_score"], grade["extra_credit"]), (put.score, put.extra)
+        is_resolved = put.is_queried and not grade["needs_manual_grade"]
         if self.is_old:
-            is_news = value not in [before, *(event.value for event in since)]
+            known = [event.value for event in since]
+            if value == (None, None):  # emptied boxes all look alike, so only the latest counts
+                known = known[-1:]
+            is_news = (is_resolved or value != before) and value not in known
         else:
             read = [event.value for event in since if event.source == FORMGRADER]  # before a kill
-            is_resolved = put.is_queried and not grade["needs_manual_grade"] and not read
-            is_news = is_resolved or value != (read[-1] if read else before)
+            is_news = value != read[-1] if read else is_resolved or value != before
         if not is_news:
             return
         name = grade["name"]

@@ -118,7 +118,7 @@ def _note_time(ledger: Ledger, made: list[HandedIn], text: str, sheet: SheetRead
     attempt: int | None = last.attempt
     dated = [one for one in made if _is_dated(one, text)]
     untimed = [one for one in earlier if not time_on_sheet(ledger, one)]
-    if dated and not time_on_sheet(ledger, dated[-1]):
+    if dated:
         attempt = dated[-1].attempt
     elif _is_earlier(text, known) or (earlier and sheet.saved < last.saved - SAME_SITTING):
         if len(untimed) != 1:

@@ -1,0 +1,553 @@
+"""Random histories of a small course, beside a plain model of what each grade should be.
+
+Usage, for a long run: python tests/histories.py FIRST_SEED SEEDS STEPS
+
+The model knows nothing of the ledger. It holds what each student handed in and when, and what a
+marker saw when they gave a score. Every score is a number that was never given before, so a mark
+that is taken for another answer, or that comes back, cannot be right by chance.
+"""
+
+import itertools
+import json
+import os
+import random
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections import Counter
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+from courses import NOTEBOOK, PART, grades, make_course, read_csv, solved, stub_the_checks
+from marking import marker_rows, write_marker_file
+from nbgrader.api import MissingEntry
+from sqlalchemy.orm import Session
+
+from autograder import files
+from autograder.instructor.commands import marks
+from autograder.instructor.commands.export import Options, export
+from autograder.instructor.commands.grade import grade
+from autograder.instructor.commands.term import term
+from autograder.instructor.course import Course
+from autograder.instructor.errors import CourseError
+from autograder.instructor.ledger.store import Ledger
+
+WRITTEN, TEST, ADDED = "why_smooth", "test_log_priors", "naive_assumptions"
+CELLS = ["title", "setup", "why-smooth-task", WRITTEN, "log_priors", TEST]
+ANSWERS = ("", "Zeros veto.", "No idea.")
+STUDENTS = {1: "ann", 2: "ben"}
+START = datetime(2021, 3, 1, 12)
+DUE = START + timedelta(days=6, hours=1)
+PENALTY = 0.2  # of the full points, for any late work
+SETTINGS = f"""
+c.Deadlines.time_zone = "UTC"
+c.Deadlines.due = {{"{PART}": "{DUE}"}}
+c.Deadlines.flat_percent = {100 * PENALTY}
+"""
+DESTRUCTIBLE = ["gradebook.db", ".course", "results", "feedback", "autograded", "submitted"]
+DESTRUCTIBLE += ["backups", ".course-secret", "release"]
+REFUSALS = ("Nothing is graded and up to date", "is gone, and it granted")
+
+
+@dataclass
+class Upload:
+    number: int
+    time: datetime
+    answers: dict  # by cell. A question that the notebook lacks is absent.
+    is_late: bool
+
+
+@dataclass
+class Model:
+    points: dict = field(default_factory=lambda: {WRITTEN: 3, TEST: 2})
+    void: set = field(default_factory=set)
+    rule: str = "last"
+    uploads: dict = field(default_factory=lambda: {user: {} for user in STUDENTS})  # taken in
+    marks: dict = field(default_factory=dict)  # (user, cell, answer): score, and out of what
+    extended: set = field(default_factory=set)
+    excused: set = field(default_factory=set)
+
+    @property
+    def counted(self):
+        return {cell: points for cell, points in self.points.items() if cell not in self.void}
+
+    def grade(self, user):
+        """None if it must be withheld."""
+        uploads = [upload for _, upload in sorted(self.uploads[user].items())]
+        if user in self.excused:
+            return None
+        if self.rule == "last on time":
+            uploads = [upload for upload in uploads if not self.is_late(user, upload)] or uploads
+        ranges = [self.range(user, upload) for upload in uploads]
+        ranges = ranges if self.rule == "best" else ranges[-1:]
+        sure = max((least for least, most in ranges if least == most), default=None)
+        return sure if sure is not None and all(most <= sure for _, most in ranges) else None
+
+    def is_late(self, user, upload):
+        return upload.is_late and user not in self.extended
+
+    def range(self, user, upload):
+        """The least and the most that an upload can come to."""
+        least = most = 0
+        for cell, points in self.counted.items():
+            answer = upload.answers.get(cell)
+            score, out_of = self.marks.get((user, cell, answer), (None, points))
+            if score is None:
+                score = {"": 0, "right": points, "wrong": 0}.get(answer)
+            if score is None or out_of != points:
+                most += points
+            else:
+                least, most = least + score, most + score
+        penalty = PENALTY * sum(self.counted.values()) if self.is_late(user, upload) else 0
+        if least < most:
+            return -1, max(0, most - penalty)
+        return (max(0, least - penalty),) * 2
+
+
+class History:
+    """Does things to a real course and to the model. `source` is canvas, moodle or exchange."""
+
+    def __init__(self, folder, seed):
+        self.rng, self.model, self.happened = random.Random(seed), Model(), []
+        self.source = ("canvas", "moodle", "exchange")[seed % 3]
+        self.folder, self.desk = make_course(folder / "course", SETTINGS), folder / "desk"
+        self.desk.mkdir()
+        self.master = json.loads((self.folder / "source" / PART / NOTEBOOK).read_bytes())
+        self.config = (self.folder / "nbgrader_config.py").read_text()
+        self.wording, self.numbers, self.now = 0, itertools.count(1), START
+        self.latest, self.downloads, self.sheets, self.copies = {}, [], [], []
+        self.markers_file, self.in_file, self.on_sheet = None, {}, set()
+        self.has_unread_marks = self.has_old_gradebook = False
+        self.checked = Counter()
+        self.write_master()
+        shutil.rmtree(self.folder / "release")
+        for user in STUDENTS:
+            self.upload(user)
+        self.take_in(self.download())
+
+    def run(self, steps):
+        kinds = {self.mark: 8, self.resubmit: 5, self.regrade: 4, self.check: 8, self.back_up: 2}
+        kinds |= {self.restore: 4, self.delete: 3, self.withdraw: 2, self.take_in_an_old_one: 2}
+        kinds |= {self.change_points: 1, self.rescale: 1, self.add_a_question: 0.3, self.void: 1}
+        kinds |= {self.reword: 0.5, self.kill: 2, self.lose_the_ledger: 1, self.resolve: 2}
+        kinds |= {self.mark_on_a_page: 2, self.give_the_file_again: 1, self.grant: 2}
+        kinds |= {self.change_the_rule: 1, self.check_with_an_old_sheet: 2, self.flip_late: 2}
+        for _ in range(steps):
+            (step,) = self.rng.choices(list(kinds), list(kinds.values()))
+            self.happened.append(step.__name__)
+            step()
+        self.finish()
+
+    def finish(self):
+        """Withholding everything is no way out: once all is put right, every grade goes out."""
+        self.model.rule, self.in_file = "last", {}
+        self.write_settings()
+        self.take_in(self.download())
+        self.exported(self.sheet())
+        self.take_in(self.download())
+        for user, cell in itertools.product(STUDENTS, self.model.counted):
+            self.mark(user, cell)
+        found = self.check()
+        assert None not in found.values(), (found, self.happened)
+
+    # Students and their platform
+
+    def upload(self, user):
+        self.now += timedelta(days=1)
+        answers = {WRITTEN: self.rng.choice(ANSWERS), TEST: self.rng.choice(["right", "wrong"])}
+        if ADDED in self.model.points:
+            answers[ADDED] = ""
+        self.latest[user] = Upload(9000 + next(self.numbers), self.now, answers, self.now > DUE)
+
+    def notebook(self, upload):
+        notebook = self.cut_down(solved(), ADDED in upload.answers)
+        notebook = notebook.changed(WRITTEN, source=upload.answers[WRITTEN])
+        if upload.answers[TEST] == "wrong":
+            notebook = notebook.beginning("log_priors", "return 0")
+        return bytes(notebook)
+
+    def cut_down(self, notebook, has_added):
+        kept = [*CELLS, ADDED] if has_added else CELLS
+        return notebook.with_cells([c for c in notebook.data["cells"] if c["id"] in kept])
+
+    def saved(self, path):
+        """With the story's date on it."""
+        self.now += timedelta(minutes=10)
+        os.utime(path, (self.now.timestamp(),) * 2)
+        return path
+
+    def download(self):
+        path = self.desk / f"{next(self.numbers)}.zip"
+        with zipfile.ZipFile(path, "w") as archive:
+            for user, upload in self.latest.items():
+                name, late = STUDENTS[user], "LATE_" if upload.is_late else ""
+                file = f"{name}_{late}{user}_{upload.number}_a.ipynb"
+                if self.source == "moodle":
+                    file = f"{name}_{user}_assignsubmission_file/a.ipynb"
+                dated = zipfile.ZipInfo(file, upload.time.timetuple()[:6])
+                archive.writestr(dated, self.notebook(upload))
+        self.downloads.append((self.saved(path), dict(self.latest)))
+        return self.downloads[-1]
+
+    def sheet(self):
+        lines = ["Student,ID,SIS Login ID,Section,Multinomial (1)"]
+        for user, name in STUDENTS.items():
+            lines.append(f"{name},{user},{name},A,99")
+        if self.source == "moodle":
+            lines = ["Identifier,Full name,Status,Grade,Last modified (submission)"]
+            for user, name in STUDENTS.items():
+                status = "Submitted"
+                if user in self.on_sheet:
+                    status += " - Extension granted until: Friday, 1 January 2100, 9:00 AM"
+                when = f"{self.latest[user].time:%A, %d %B %Y, %I:%M %p}"
+                lines.append(f'Participant {user},{name},"{status}",99,"{when}"')
+        (path := self.desk / f"{next(self.numbers)}.csv").write_text("\n".join(lines))
+        self.sheets.append(self.saved(path))
+        return path
+
+    def student(self, user):
+        return STUDENTS[user] if self.source == "exchange" else f"{STUDENTS[user]}-{user}"
+
+    def resubmit(self):
+        user = self.rng.choice(list(STUDENTS))
+        for _ in range(self.rng.choice([1, 1, 2])):  # some versions are never downloaded
+            self.upload(user)
+        self.take_in(self.download())
+
+    def flip_late(self):
+        """Canvas changes its mind when a due date is moved there."""
+        if self.source == "canvas" and self.model.rule == "last":
+            upload = self.latest[self.rng.choice(list(STUDENTS))]
+            same = [u for own in self.model.uploads.values() for u in own.values()]
+            if sum(other.answers == upload.answers for other in same) == 1:
+                upload.is_late = not upload.is_late
+                self.take_in(self.download())
+
+    def take_in(self, download):
+        path, uploads = download
+        for user, upload in uploads.items():
+            self.model.uploads[user][upload.number] = upload
+            if self.source == "exchange":
+                place = self.folder / "submitted" / self.student(user) / PART
+                shutil.rmtree(place, ignore_errors=True)
+                files.write(place / NOTEBOOK, self.notebook(upload))
+                files.write(place / "timestamp.txt", f"{upload.time} UTC")
+        self.regrade(None if self.source == "exchange" else path)
+
+    def take_in_an_old_one(self):
+        self.take_in(self.rng.choice(self.downloads))
+        self.take_in_nothing_old()
+
+    def take_in_nothing_old(self):
+        """Moving a folder away and giving the same old download again is how one insists on it."""
+        if self.source != "exchange":
+            self.check()
+            self.take_in(self.downloads[-1])
+
+    # The instructor
+
+    @contextmanager
+    def command(self):
+        try:
+            yield Course.at(self.folder)
+            self.has_unread_marks = self.has_old_gradebook = False
+        except CourseError as error:
+            assert any(cause in str(error) for cause in REFUSALS), (error, self.happened)
+
+    def regrade(self, download=None, **options):
+        with self.command() as course:
+            grade(course, PART, download, jobs=1, **options)
+
+    def write_master(self):
+        notebook = self.cut_down(type(solved())(self.master), ADDED in self.model.points)
+        notebook = notebook.changed("why-smooth-task", source=f"### Why?\n\nTake {self.wording}.")
+        for cell, points in self.model.points.items():
+            notebook.cell(cell)["metadata"]["nbgrader"]["points"] = points
+        files.write(self.folder / "source" / PART / NOTEBOOK, bytes(notebook))
+
+    def write_settings(self):
+        config = f"{self.config}c.Grading.attempt = {self.model.rule!r}\n"
+        (self.folder / "nbgrader_config.py").write_text(config)
+        rows = [f"{self.student(user)},{PART},{what}" for user, what in self.in_file.items()]
+        text = "\n".join(["student,assignment,extension", *rows])
+        (self.folder / "extensions.csv").write_text(text)
+        self.model.excused = {user for user, what in self.in_file.items() if what == "excused"}
+        self.model.extended = self.in_file.keys() - self.model.excused | self.on_sheet
+
+    def reword(self):
+        self.wording += 1
+        self.write_master()
+
+    def change_points(self):
+        self.model.points[self.rng.choice(list(self.model.points))] = self.rng.choice([1, 2, 3])
+        self.write_master()
+
+    def add_a_question(self):
+        self.model.points.setdefault(ADDED, 3)
+        self.write_master()
+
+    def void(self):
+        cell = self.rng.choice([name for name in self.model.points if name != TEST])
+        self.model.void ^= {cell}
+        self.regrade(**{"void" if cell in self.model.void else "unvoid": [cell]})
+
+    def rescale(self):
+        cell = self.rng.choice(list(self.model.counted))
+        before = self.boxes(cell)
+        with self.command() as course:
+            marks.rescale(course, PART, cell)
+        for user, now in self.boxes(cell).items():
+            for place, (score, out_of) in self.model.marks.items():
+                if place[:2] == (user, cell) and score == before[user] != now and out_of:
+                    points = self.model.points[cell]
+                    self.model.marks[place] = round(score * points / out_of, 6), points
+
+    def change_the_rule(self):
+        if self.source != "moodle":  # whose sheets give no time for an attempt between two
+            self.model.rule = self.rng.choice(["last", "last on time", "best"])
+            self.write_settings()
+
+    def grant(self):
+        user = self.rng.choice(list(STUDENTS))
+        if self.source == "moodle" and self.rng.random() < 0.6:
+            self.on_sheet ^= {user}
+        elif self.in_file.pop(user, None) is None:
+            self.in_file[user] = self.rng.choice(["2100-01-01", "2100-01-01", "excused"])
+        self.write_settings()
+
+    # Markers
+
+    def new_score(self):
+        return next(self.numbers) / 10_000 + self.rng.choice([0, 0.3, 0.6])
+
+    def shown(self, user, cell):
+        """The answer on Formgrader's page. KeyError if there is none to mark."""
+        view = self.folder / "autograded" / self.student(user) / PART / NOTEBOOK
+        if not view.exists():
+            raise KeyError(user)
+        text = {c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"] for c in json.loads(view.read_bytes())["cells"]}
+        if cell == TEST:
+            return "wrong" if "return 0" in text["log_priors"] else "right"
+        return next((answer for answer in ANSWERS[1:] if answer in text[cell]), "")
+
+    def remember(self, user, cell, answer, value):
+        """A question that was not asked looks to a marker like one that was not answered."""
+        for seen in [None, ""] if cell == ADDED else [answer]:
+            self.model.marks[user, cell, seen] = value
+
+    def forget(self, user, cell, score):
+        self.model.marks = {
+            place: value
+            for place, value in self.model.marks.items()
+            if place[:2] != (user, cell) or value[0] != score
+        }
+
+    def in_formgrader(self, user, cell, type_in):
+        user = user or self.rng.choice(list(STUDENTS))
+        cell = cell or self.rng.choice(list(self.model.counted))
+        if not (self.folder / "gradebook.db").exists():
+            return
+        with suppress(KeyError, MissingEntry), Course.at(self.folder).gradebook() as book:
+            answer = self.shown(user, cell)
+            box = book.find_grade(cell, "multinomial", PART, self.student(user))
+            score = type_in(box)
+            if score is None:
+                self.forget(user, cell, box.manual_score)
+            self.remember(user, cell, answer, (score, box.max_score) if score else (None, 0))
+            self.forget(user, cell, None)
+            box.manual_score = score
+            box.needs_manual_grade = score is None and box.auto_score is None
+            book.db.commit()
+            self.has_unread_marks = True
+
+    def mark(self, user=None, cell=None):
+        self.in_formgrader(user, cell, lambda box: self.new_score())
+
+    def withdraw(self):
+        def empty(box):
+            if box.manual_score is None:
+                raise KeyError
+            return None
+
+        self.in_formgrader(None, None, empty)
+
+    def resolve(self):
+        def keep(box):
+            if box.manual_score is None or not box.needs_manual_grade or self.has_old_gradebook:
+                raise KeyError
+            return box.manual_score
+
+        self.in_formgrader(None, None, keep)
+
+    def boxes(self, cell):
+        self.regrade()
+        with Course.at(self.folder).gradebook() as book:
+            found = (book.find_grade(cell, "multinomial", PART, self.student(u)) for u in STUDENTS)
+            return dict(zip(STUDENTS, (box.manual_score for box in found), strict=True))
+
+    def mark_on_a_page(self):
+        self.regrade()
+        with self.command() as course:
+            marks.page_path(course, PART, "m1").unlink(missing_ok=True)
+            marks.split(course, PART, "m1")
+            if not marks.page_path(course, PART, "m1").exists():
+                return
+            rows, table = marker_rows(self.folder), self.folder / "results" / PART / "marks.csv"
+            owners = {code: row["student_id"] for code, row in read_csv(table, "answer").items()}
+            for row in rows:
+                user = next(u for u in STUDENTS if self.student(u) == owners[row["answer"]])
+                row["score"], cell = self.new_score(), row["question"]
+                value = row["score"], self.model.points[cell]
+                self.remember(user, cell, self.shown(user, cell), value)
+            self.markers_file = write_marker_file(self.desk / "m1.csv", rows)
+            assert marks.take(course, PART, [self.markers_file])[1] == [], self.happened
+
+    def give_the_file_again(self):
+        if self.markers_file:
+            with self.command() as course:
+                marks.take(course, PART, [self.markers_file], replace=True)
+
+    # Accidents
+
+    def back_up(self):
+        self.copies.append(shutil.copytree(self.folder, self.desk / f"copy-{next(self.numbers)}"))
+
+    def victim(self, root):
+        """Any of the course's own files or folders, but for what the instructor writes."""
+        top = root / self.rng.choice([*DESTRUCTIBLE, "gradebook.db", "submitted"])
+        path = self.rng.choice([top, self.rng.choice([top, *sorted(top.rglob("*"))])])
+        if path.name == "gradebook.db":
+            if self.has_unread_marks:  # which no file but this one holds
+                self.regrade()
+            self.has_old_gradebook = True
+        return path.relative_to(root)
+
+    def delete(self, name=None):
+        path = self.folder / (name or self.victim(self.folder))
+        self.happened.append(str(path.relative_to(self.folder)))
+        if path.is_dir():
+            shutil.rmtree(path)
+        path.unlink(missing_ok=True)
+
+    def restore(self):
+        if not self.copies:
+            return self.back_up()
+        copy = self.rng.choice(self.copies)
+        name = self.victim(copy)
+        if name.parts[0] == "autograded" and self.has_unread_marks:
+            self.regrade()
+        self.delete(name)
+        if (copy / name).is_dir():
+            shutil.copytree(copy / name, self.folder / name)
+        elif (copy / name).exists():
+            files.write(self.folder / name, (copy / name).read_bytes())
+
+    def lose_the_ledger(self):
+        self.regrade()
+        self.delete("ledger.db")
+        if self.copies:
+            shutil.copy(self.rng.choice(self.copies) / "ledger.db", self.folder)
+        with pytest.raises(CourseError, match="backups/ledger.db"):
+            grade(Course.at(self.folder), PART, jobs=1)
+        shutil.copy(self.folder / "backups" / "ledger.db", self.folder)
+
+    def kill(self):
+        """A download is taken in by a process that dies before one of its writes."""
+        sheet, before = self.sheet(), {user: self.model.grade(user) for user in STUDENTS}
+        self.exported(sheet)
+        if self.source != "exchange":
+            self.upload(self.rng.choice(list(STUDENTS)))
+        download, last = self.download(), self.rng.randrange(22)
+        if (child := os.fork()) == 0:
+            try:
+                _die_at_write(last)
+                self.take_in(download)
+            finally:
+                os._exit(0)
+        os.waitpid(child, 0)
+        for user, upload in download[1].items():
+            self.model.uploads[user][upload.number] = upload
+        if self.source != "moodle":  # its sheet would tell of the new upload
+            for user, found in self.exported(sheet).items():
+                right = [before[user], self.model.grade(user)]
+                assert found is None or any(_is_close(found, r) for r in right), self.happened
+        self.take_in(download)
+
+    # What goes out
+
+    def exported(self, sheet):
+        found = dict.fromkeys(STUDENTS)
+        with self.command() as course:
+            export(course, PART, None, sheet, Options(scale=False))
+            name, key, column = "canvas.csv", "ID", "Multinomial (1)"
+            if self.source == "moodle":
+                name, key, column = "moodle.csv", "Identifier", "Grade"
+            for text, row in read_csv(self.folder / "results" / PART / name, key).items():
+                found[int(text.split()[-1])] = float(row[column])
+        return found
+
+    def check(self, sheet=None):
+        found = self.exported(sheet or self.sheet())
+        totals = {}
+        with self.command() as course:
+            term(course)
+            totals = read_csv(self.folder / "results" / "term.csv", "student_id")
+        for user, number in found.items():
+            right, student = self.model.grade(user), self.student(user)
+            self.checked["withheld" if number is None else "numbers"] += 1
+            assert number is None or _is_close(number, right), (user, number, right, self.happened)
+            if totals and (text := grades(self.folder)[student]["grade"]):
+                assert _is_close(float(text), right), (user, text, right, self.happened)
+            if totals and (text := totals[student]["total_percent"]):
+                percent = right and 100 * right / sum(self.model.counted.values())
+                assert _is_close(float(text), percent), (user, text, percent, self.happened)
+        return found
+
+    def check_with_an_old_sheet(self):
+        self.check()
+        self.check(self.rng.choice(self.sheets))
+
+
+def _is_close(found, right):
+    return right is not None and abs(found - right) < 0.00501
+
+
+def _die_at_write(last):
+    writes = itertools.count()
+
+    def dying(write):
+        def counted(*args, **kwargs):
+            if next(writes) == last:
+                os._exit(9)
+            return write(*args, **kwargs)
+
+        return counted
+
+    for owner, name in (files, "write"), (Ledger, "commit"), (Path, "rename"), (Session, "commit"):
+        setattr(owner, name, dying(getattr(owner, name)))
+
+
+def main(first, seeds, steps):
+    os.environ["BAYES_COURSE_CORPUS"] = "practice"
+    stub_the_checks(pytest.MonkeyPatch())
+    checked = Counter()
+    for seed in range(first, first + seeds):
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                with redirect_stdout(None), redirect_stderr(None):
+                    history = History(Path(folder), seed)
+                    history.run(steps)
+            except AssertionError as failure:
+                print(f"Seed {seed} fails: {failure}", flush=True)
+                checked["failed seeds"] += 1
+            checked += history.checked
+    print(f"{seeds * steps} steps: {dict(checked)}")
+    return checked["failed seeds"]
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
