@@ -3,6 +3,14 @@
     python make_course_1.py course-1.tar.xz
 
 The students are synthetic, and so is the corpus. Never make the archive with a later version.
+
+Part 1 comes from Canvas, and each student's name says what they stand for. Parts 2 to 5 come from
+Moodle, with one right and one wrong notebook each. Part 3 also has three plain folders with a
+timestamp.txt, under a due date in the gradebook and nbgrader's penalty method `zero`:
+
+    punctual    on time
+    zeroed      a day late, so the whole score is taken off
+    extended    a day late, but has an extension of two days in the gradebook
 """
 
 import json
@@ -11,6 +19,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from autograder.instructor import samples
@@ -27,6 +36,12 @@ SLIPS = {
 SHEET = "Student,ID,Section,Multinomial (8)\nPoints Possible,,,100\n" + "".join(
     f"Student {number},{number},A,\n" for number in range(101, 108)
 )
+DATED, DUE = "03_evaluation", datetime(2024, 3, 15, 23, 59)
+TIMESTAMPS = {
+    "punctual": "2024-03-15 12:00:00 UTC",
+    "zeroed": "2024-03-16 12:00:00 UTC",
+    "extended": "2024-03-16 12:00:00 UTC",
+}
 target, root = Path(sys.argv[1]).absolute(), Path(tempfile.mkdtemp(), "course")
 
 
@@ -41,6 +56,7 @@ def solved(*slips, part=FIRST, written=False):
 def grade(part, files):
     with tempfile.TemporaryDirectory() as download:
         for name, text in files.items():
+            Path(download, name).parent.mkdir(parents=True, exist_ok=True)
             Path(download, name).write_text(text, encoding="utf-8")
         command("grade", part, download)
 
@@ -78,6 +94,20 @@ command("export", FIRST, "--canvas", "sheet.csv")
 for part, slip in SLIPS.items():
     work = {"Right_1": solved(part=part), "Wrong_2": solved(slip, part=part)}
     grade(part, {f"{who}_assignsubmission_file_a.ipynb": text for who, text in work.items()})
+
+with open("nbgrader_config.py", "a", encoding="utf-8") as config:
+    config.write('\nc.LateSubmissionPlugin.penalty_method = "zero"\n')
+with course.gradebook() as book:
+    book.update_or_create_assignment(DATED, duedate=DUE)
+folders = {}
+for student, timestamp in TIMESTAMPS.items():
+    folders[f"{student}/{DATED}/evaluation.ipynb"] = solved(part=DATED)
+    folders[f"{student}/{DATED}/timestamp.txt"] = timestamp
+grade(DATED, folders)
+with course.gradebook() as book:
+    book.find_submission(DATED, "extended").extension = timedelta(days=2)
+    book.db.commit()
+command("grade", DATED)
 
 
 def stored(member):
