@@ -51,6 +51,7 @@ function isMarked(answer) {
 }
 
 function change(fields) {
+  byId("saving").hidden = true; // its CSV is now out of date
   store(markKey(answers[position]), { ...markOf(answers[position]), ...fields });
   store("unsaved", true);
   draw();
@@ -70,7 +71,7 @@ function draw() {
   const marked = answers.filter(isMarked).length;
   const unsaved = recall("unsaved", false) ? ", changes not yet in a CSV" : "";
   byId("progress").textContent = `${marked} of ${answers.length} marked${unsaved}`;
-  byId("done").hidden = marked < answers.length || !unsaved;
+  byId("done").hidden = marked < answers.length || !unsaved || !byId("saving").hidden;
   byId("previous").disabled = position === 0;
   byId("next").disabled = position === answers.length - 1;
 }
@@ -118,7 +119,7 @@ function csvCell(value) {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-function save() {
+function csvText() {
   const rows = answers.map((answer) => {
     const { question, outOf } = questionOf(answer).dataset;
     const { score, met, comment, rubric } = markOf(answer);
@@ -126,10 +127,26 @@ function save() {
     const points = [score.replace(",", "."), outOf, met.join(" ")];
     return [question, code, ...points, comment, marker, rubric, version].map(csvCell).join();
   });
-  const heading = "\ufeffquestion,answer,score,out_of,met,comment,marker,rubric,version";
-  const file = new Blob([[heading, ...rows, ""].join("\r\n")], { type: "text/csv" });
+  const heading = "question,answer,score,out_of,met,comment,marker,rubric,version";
+  return [heading, ...rows, ""].join("\r\n");
+}
+
+// A page is never told whether a download was blocked or cancelled, so the marker has to say.
+let offeredCsv = "";
+
+function save() {
+  offeredCsv = csvText();
+  const file = new Blob(["\ufeff", offeredCsv], { type: "text/csv" });
   element("a", { href: URL.createObjectURL(file), download: `marks-${assignment}-${marker}.csv` }).click();
-  store("unsaved", false);
+  byId("csv").value = offeredCsv;
+  byId("saving").hidden = false;
+  draw();
+  scrollTo(0, 0);
+}
+
+function confirmSaved() {
+  if (offeredCsv === csvText()) store("unsaved", false); // another tab may have changed a mark
+  byId("saving").hidden = true;
   draw();
 }
 
@@ -141,37 +158,121 @@ function editScore() {
   control(".score").select();
 }
 
-// Where the score is plain, digits are typed into its box, so that 10 and 2.5 work too.
-function pressDigit(digit) {
-  if (!boxes().length) {
-    change({ score: digit });
-    control(".score").focus();
-  } else if (digit === "0") giveZero();
-  else boxes()[digit - 1]?.click();
+function editComment() {
+  const box = control("textarea");
+  box.focus();
+  box.setSelectionRange(box.value.length, box.value.length);
 }
 
-const KEYS = {
-  arrowleft: () => go(position - 1),
-  arrowright: () => go(position + 1),
-  n: goToUnmarked,
-  s: editScore,
-  c: () => control("textarea").focus(),
-  k: keep,
+// Any digit or letter may begin a sentence, so none acts at once. They wait here for Enter or an
+// arrow, and become the comment as soon as they are no longer a shortcut.
+let typed = "";
+let wasClicked = false; // whether the mouse, and not Tab, last moved the focus
+const SHORTCUT = /^(?<asScore>s?)(?<number>\d+[.,]?\d*)?(?<letter>[a-z]?)$/;
+const LETTERS = {
+  c: { does: "goes to the comment", run: editComment },
+  k: { does: "keeps the comment", run: keep },
+  n: { does: "shows the next unmarked answer", run: goToUnmarked },
 };
-for (const digit of "0123456789") KEYS[digit] = () => pressDigit(digit);
-COMMENT_KEYS.forEach((key, index) => (KEYS[key] = () => addComment(recall(keptKey(), [])[index])));
+
+function letterStep(letter) {
+  const kept = recall(keptKey(), [])[COMMENT_KEYS.indexOf(letter)];
+  return kept ? { does: "adds a kept comment", run: () => addComment(kept) } : LETTERS[letter];
+}
+
+function numberStep(number, asScore) {
+  if (number === "0") return { does: "gives no points", run: giveZero };
+  if (asScore || !boxes().length || /[.,]/.test(number)) {
+    return { does: `gives the score ${number}`, run: () => change({ score: number }) };
+  }
+  const digits = [...number];
+  const tick = (digit) => (digit === "0" ? giveZero() : boxes()[digit - 1]?.click());
+  return { does: `ticks or unticks ${digits.join(", ")}`, run: () => digits.forEach(tick) };
+}
+
+// What these keys would do, as a list of steps. It is empty if they are no shortcut.
+function stepsOf(keys) {
+  if (keys.toLowerCase() === "s") return [{ does: "goes to the score", run: editScore }];
+  const { asScore, number, letter } = SHORTCUT.exec(keys.toLowerCase())?.groups ?? {};
+  if (letter && !letterStep(letter)) return [];
+  if (asScore && !number) return [];
+  const steps = [];
+  if (number) steps.push(numberStep(number, asScore));
+  if (letter) steps.push(letterStep(letter));
+  return steps;
+}
+
+const endsInNumber = () => /[\d.,]$/.test(typed);
+
+function setTyped(keys) {
+  typed = keys;
+  const effects = stepsOf(keys).map((step) => step.does);
+  if (endsInNumber()) effects.push("moves on");
+  byId("typed").hidden = !keys;
+  byId("typed-keys").textContent = keys;
+  byId("typed-effect").textContent = effects.join(", and ");
+}
+
+function runTyped() {
+  const steps = stepsOf(typed);
+  setTyped("");
+  for (const step of steps) step.run();
+}
+
+function beginComment(text) {
+  const { comment } = markOf(answers[position]);
+  setTyped("");
+  change({ comment: comment ? `${comment.trimEnd()}\n${text}` : text });
+  editComment();
+}
+
+function keyInBox({ key, target }) {
+  const isEntered = key === "Enter" && target.matches(".score") && isMarked(answers[position]);
+  if (key === "Escape" || isEntered) target.blur();
+  if (isEntered) go(position + 1);
+}
+
+// Returns whether the key was used up.
+function keyOnPage({ key, target }) {
+  if (key === "ArrowLeft" || key === "ArrowRight") {
+    runTyped();
+    go(position + (key === "ArrowLeft" ? -1 : 1));
+  } else if (key === "Dead" || key === "Process") {
+    beginComment(typed);
+    return false; // the accent or the input method goes on in the box
+  } else if (key === " " && !typed) {
+    return wasClicked && target.matches("button, input"); // a stray space must not press it again
+  } else if (key.length === 1) {
+    if (stepsOf(typed + key).length) setTyped(typed + key);
+    else beginComment(typed + key);
+  } else if (!typed) {
+    return false;
+  } else if (key === "Enter") {
+    const movesOn = endsInNumber();
+    runTyped();
+    if (movesOn && isMarked(answers[position])) go(position + 1);
+  } else if (key === "Backspace") {
+    setTyped(typed.slice(0, -1));
+  } else if (key === "Escape") {
+    setTyped("");
+  } else {
+    if (key === "Tab") runTyped();
+    return false;
+  }
+  return true;
+}
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const key = event.key.toLowerCase();
-  if (event.target.matches("textarea, .score")) {
-    const isEntered = key === "enter" && event.target.matches(".score") && isMarked(answers[position]);
-    if (key === "escape" || isEntered) event.target.blur();
-    if (isEntered) go(position + 1);
-  } else if (Object.hasOwn(KEYS, key)) {
-    event.preventDefault();
-    KEYS[key]();
-  }
+  const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+  if (event.key === "Tab") wasClicked = false;
+  if (event.isComposing || (hasModifier && !event.getModifierState("AltGraph"))) return;
+  if (event.target.matches("textarea, .score")) keyInBox(event);
+  else if (keyOnPage(event)) event.preventDefault();
+});
+
+document.addEventListener("pointerdown", () => {
+  wasClicked = true;
+  runTyped();
 });
 
 document.addEventListener("input", ({ target }) => {
@@ -183,13 +284,19 @@ document.addEventListener("input", ({ target }) => {
 
 for (const button of document.querySelectorAll(".zero")) button.onclick = giveZero;
 for (const button of document.querySelectorAll(".keep")) button.onclick = keep;
-byId("previous").onclick = KEYS.arrowleft;
-byId("next").onclick = KEYS.arrowright;
+byId("previous").onclick = () => go(position - 1);
+byId("next").onclick = () => go(position + 1);
 byId("unmarked").onclick = goToUnmarked;
 byId("save").onclick = save;
+byId("saved").onclick = confirmSaved;
+byId("csv").onclick = () => byId("csv").select();
 addEventListener("storage", draw);
 addEventListener("beforeunload", (event) => {
   if (unstored.size && recall("unsaved", false)) event.preventDefault();
 });
 byId("no-script").hidden = true;
+// Jupyter shows a page in a sandbox, even in a tab of its own. That blocks downloads.
+const isSandboxed = window.top !== window || (window.origin === "null" && location.protocol !== "file:");
+document.body.classList.toggle("sandboxed", isSandboxed);
+byId("by-hand").open = isSandboxed;
 go(position);
