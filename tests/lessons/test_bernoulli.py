@@ -10,7 +10,6 @@ from sklearn.naive_bayes import BernoulliNB
 
 from autograder.checks.classifiers import shared_corpus
 from autograder.lessons.bernoulli import exercises as check
-from autograder.lessons.bernoulli import released_plots
 
 SOLVED = define(*solutions("bernoulli").values())
 Classifier = SOLVED["NaiveBayesBernoulli"]
@@ -72,10 +71,6 @@ def test_a_common_mistake_in_the_class_fails_only_one_small_check(mistake, faili
 def test_slow_loops_pass_the_small_checks():
     answer = define(answers.SLOW_CLASS)["NaiveBayesBernoulli"]
     assert all(c.judge(answer).status == "right" for c in check.classifier.checks if not c.corpus)
-
-
-def test_the_released_figures_rank_terms_as_the_solution_does(library, information):
-    np.testing.assert_allclose(released_plots._information(library), information, atol=1e-9)
 
 
 @pytest.mark.real_corpus

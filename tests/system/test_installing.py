@@ -91,7 +91,7 @@ def test_the_student_half_installs_alone_and_light(repository, tmp_path):
     (package,) = metadata.distributions(name="bayes-course-student", path=[str(site)])
     needs = {re.match(r"[\w-]+", line)[0] for line in package.requires}
     assert needs == {"ipython", "matplotlib", "numpy", "platformdirs", "scikit-learn", "scipy"}
-    use = "from autograder.plots import bernoulli; print(bernoulli.__file__)"
+    use = "from autograder.lessons.bernoulli import plots; print(plots.__file__)"
     assert str(site) in run(tmp_path, python, "-c", use)
 
 

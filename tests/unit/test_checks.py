@@ -144,7 +144,7 @@ def test_an_exercise_may_forbid_nothing(options, mistake):
 
 
 def test_the_figures_code_is_no_answer_either():
-    source = "from autograder.plots import figure\ndef f(y):\n    figure(columns=0)"
+    source = "from autograder.lessons.figures import figure\ndef f(y):\n    figure(columns=0)"
     answer = define(source)["f"]
     assert check.priors_are_log_shares.judge(answer, rules=Rules()).mistake != "borrowed"
     assert check.priors_are_log_shares.judge(answer).mistake == "borrowed"

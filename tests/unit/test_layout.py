@@ -72,7 +72,7 @@ def test_a_solution_depends_on_its_own_lesson_alone():
         used = files_used_by("\n".join(cell.source for cell in master.cells))
         assert {p.parent.name for p in used if p.parents[1].name == "lessons"} == {master.notebook}
     assert ROOT / "autograder/lessons/bernoulli/plots.py" in files_used_by(
-        "from autograder.plots import (\n    bernoulli,\n)"
+        "from autograder.lessons import (\n    bernoulli,\n)"
     )
 
 

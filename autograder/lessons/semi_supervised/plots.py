@@ -24,14 +24,14 @@ def batches(curves: Mapping[str, Any], at_once: float) -> None:
     plt.show()
 
 
-def rounds(objective: Any, accuracy: Any, n_classes: int, on: str = "validation") -> None:
+def rounds(objective: Any, accuracy: Any, n_classes: int) -> None:
     left, right = figure(9, 3.4, columns=2)
     left.plot(np.array(objective) / 1e6, "o-", color=BLUE)
     left.set(xlabel="round", ylabel="objective, in millions", title="What EM raises")
     right.plot(accuracy, "o-", color=ORANGE)
     right.axhline(1 / n_classes, color=GREY, linewidth=0.8, label="guessing")
     right.set(xlabel="round", title="What we want")
-    _accuracy_axis(right, on, top=1.15 * max(accuracy))
+    _accuracy_axis(right, "validation", top=1.15 * max(accuracy))
     right.legend(loc="lower right", bbox_to_anchor=(1, 0.1))
     plt.show()
 
@@ -64,7 +64,7 @@ def shares(settings: Mapping[str, np.ndarray]) -> None:
     plt.show()
 
 
-def draws(settings: Mapping[str, Any], on: str = "validation") -> None:
+def draws(settings: Mapping[str, Any]) -> None:
     """For each setting, a pair for each draw: the accuracy before EM, and after."""
     panels = figure(9, 3.6, columns=len(settings), sharey=True, squeeze=False)[0]
     for axes, (name, pairs) in zip(panels, settings.items(), strict=True):
@@ -73,7 +73,7 @@ def draws(settings: Mapping[str, Any], on: str = "validation") -> None:
         before, after = np.mean(pairs, axis=0)
         axes.set(title=f"{name}\nmean {before:.1%} → {after:.1%}", xlim=(-0.3, 1.3))
         axes.set_xticks([0, 1], ["before EM", "after"])
-    _accuracy_axis(panels[0], on)
+    _accuracy_axis(panels[0], "validation")
     plt.show()
 
 
