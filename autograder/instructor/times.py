@@ -2,29 +2,50 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 
 WEEKDAY = re.compile(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]* ")
-CLOCK = re.compile(r"(?i) (\d?\d:\d\d(?::\d\d)?) ?([ap]m)?$")
+DAY_AND_CLOCK = re.compile(
+    r"""(?P<day>.+?) (?:,?[ ](?:at[ ])?|(?<=\d)T)
+    (?P<hour>\d?\d)
+    (?:(?P<mark>[:.])(?P<minute>\d\d) (?:(?P=mark)(?P<second>\d\d) (?P<fraction>[.,]\d+)?)?)?
+    (?:[ ]?(?P<half>[ap])\.?m\.?)?
+    (?:[ ]?(?P<offset>Z|UTC|GMT|[+-][01]\d(?::?(?:00|30|45))?))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
 DAYS = ["%Y %m %d"] + [
     f"{day} {year}"
     for day in ("%d %m", "%m %d", "%d %B", "%B %d", "%d %b", "%b %d")
     for year in ("%Y", "%y")
 ]
-END_OF_DAY = time(23, 59, 59)
+END_OF_DAY = time(23, 59, 59, fold=1)  # the later one, where the clocks go back at midnight
+EXAMPLES = "Write it like 2027-01-15 23:59 or 15 Jan 2027."
 
 
 def read(text: str, zone: tzinfo) -> datetime:
-    """A day alone means its end. A ValueError says what to write instead."""
-    try:
-        moment = datetime.fromisoformat(re.sub(r" ?(UTC|GMT)$", "Z", text.strip()))
-    except ValueError:
-        moment = _spelled_out(text)
-    if not 2000 <= moment.year < 2200:
-        raise ValueError(f"{text!r} has an unlikely year.")
-    if ":" not in text:
-        moment = datetime.combine(moment, END_OF_DAY)
-    return in_utc(moment, zone)
+    """Return the moment that a text names, in UTC. A day alone means its end.
+
+    `zone` is for a text that gives no offset. Every character must be understood, and in one way
+    only. Otherwise a ValueError says what to write instead.
+    """
+    day, clock = _day_and_clock(text)
+    if clock is None:
+        return in_utc(datetime.combine(day, END_OF_DAY), zone)
+    moment = datetime.combine(day, clock)
+    first, second = in_utc(moment, zone), in_utc(moment.replace(fold=1), zone)
+    if first > second:
+        raise ValueError(f"{text!r} does not exist in {zone}: the clocks skip it. Write another.")
+    if first < second:
+        choices = (moment.replace(tzinfo=zone, fold=fold).isoformat(" ") for fold in (0, 1))
+        raise ValueError(
+            f"{text!r} comes twice in {zone}, as the clocks go back. Write {' or '.join(choices)}."
+        )
+    return first
+
+
+def has_clock(text: str) -> bool:
+    """Whether a text gives a time of day beside its day. It raises a ValueError like `read`."""
+    return _day_and_clock(text)[1] is not None
 
 
 def in_utc(moment: datetime, zone: tzinfo) -> datetime:
@@ -40,18 +61,49 @@ def shown(moment: datetime, zone: tzinfo) -> str:
     return moment.replace(tzinfo=UTC).astimezone(zone).strftime(f"%Y-%m-%d {clock} %Z")
 
 
-def _spelled_out(text: str) -> datetime:
-    words = WEEKDAY.sub("", " ".join(re.sub(r"[,./-]", " ", text).split()))
-    clock = ""
-    if found := CLOCK.search(words):
-        words = " ".join(filter(None, [words[: found.start()], *found.groups()]))
-        clock = " %I:%M" if found[2] else " %H:%M"
-        clock += ":%S" * (found[1].count(":") == 2) + " %p" * bool(found[2])
-    readings = set()
-    for day in DAYS:
+def _day_and_clock(text: str) -> tuple[date, time | None]:
+    tidied = " ".join(text.split())
+    days, clock = _days(tidied), None
+    if not days and (found := DAY_AND_CLOCK.fullmatch(tidied)):
         with suppress(ValueError):
-            readings.add(datetime.strptime(words, day + clock))
-    if len(readings) != 1:
-        cause = "could be either of two days" if readings else "is not a time"
-        raise ValueError(f"{text!r} {cause}. Write it like 2027-01-15 23:59 or 15 Jan 2027.")
-    return readings.pop()
+            clock = _clock(found)
+            days = _days(found["day"])
+    if len(days) != 1:
+        cause = "could be either of two days" if days else "is not a time"
+        raise ValueError(f"{text!r} {cause}. {EXAMPLES}")
+    day = days.pop()
+    if not 2000 <= day.year < 2200:
+        raise ValueError(f"{text!r} has an unlikely year.")
+    return day, clock
+
+
+def _days(text: str) -> set[date]:
+    """Return every day that the whole of this text could mean."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d|20\d{6}", text):
+        with suppress(ValueError):
+            return {date.fromisoformat(text)}
+    words = WEEKDAY.sub("", " ".join(re.sub(r"[,./-]", " ", text).split()))
+    forms = DAYS
+    if re.fullmatch(r"\d\d-\d\d-\d\d", text):  # with dashes, a short year may come first too
+        forms = [*DAYS, "%y %m %d"]
+    days = set()
+    for form in forms:
+        with suppress(ValueError):
+            days.add(datetime.strptime(words, form).date())
+    return days
+
+
+def _clock(found: re.Match[str]) -> time:
+    """Return the time of day in a match of DAY_AND_CLOCK, or raise a ValueError."""
+    hour = int(found["hour"])
+    if found["half"]:
+        if not 1 <= hour <= 12:
+            raise ValueError("no such hour")
+        hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
+    elif not found["minute"]:
+        raise ValueError("a bare number need not be an hour")
+    offset = re.sub("UTC|GMT", "Z", (found["offset"] or "").upper())
+    if re.search(r" \d?\d[:.]\d\d-\d", found[0]):
+        raise ValueError("09:00-10:00 may be a span, and not a time with an offset")
+    seconds = (found["second"] or "00") + (found["fraction"] or "")
+    return time.fromisoformat(f"{hour:02}:{found['minute'] or '00'}:{seconds}{offset}")
