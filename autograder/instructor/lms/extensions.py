@@ -11,6 +11,11 @@ from ..errors import CourseError
 from .sheets import Row, Sheet, tidy
 
 NAME, EVERY_PART = "extensions.csv", "all"
+READABLE = re.compile(r"(?i)extensions?\.csv(\.csv|\.txt)*")
+# An editor's backups and locks begin or end otherwise: ~$extensions.xlsx, extensions.csv.bak.
+LOOK_ALIKE = re.compile(
+    r"(?i)(copy of )?exten[st]ion.*\.(csv|tsv|txt|xls[xmb]?|f?ods|numbers|gsheet)|extensions"
+)
 DAYS = re.compile(r"'?\+?(\d{1,3})(?:[.,]0{1,2})?(?: days?)?")
 FORMATTED_ID = re.compile(r"'?(\d{1,3}(?:[ ,.]\d{3})+|\d+)(?:[.,]0{1,2})?")
 
@@ -28,6 +33,37 @@ class Extension:
     @property
     def gives_time(self) -> bool:
         return self.days is not None or self.until is not None
+
+
+def find(root: Path) -> Path | None:
+    """Return the course's extensions.csv, under any name that it is commonly saved by.
+
+    A CourseError is raised if it is not clear which file holds the latest extensions.
+    """
+    paths = sorted(root.iterdir())
+    readable = [path for path in paths if READABLE.fullmatch(path.name)]
+    if len(readable) > 1:
+        names = " and ".join(path.name for path in readable)
+        raise CourseError(f"{root} has {names}. Put all rows in {NAME}, and remove the rest.")
+    found = readable[0] if readable else None
+    if found and not found.is_file():
+        raise CourseError(f"{found} is a folder or a broken link. Put the file in its place.")
+    for path in paths:
+        if path == found or not LOOK_ALIKE.fullmatch(path.name):
+            continue
+        if not path.is_file() and path.suffix != ".numbers":  # Numbers may save a folder
+            continue
+        if found is None:
+            raise CourseError(
+                f"{path} is not read. If it holds extensions, save it as CSV UTF-8 under the name "
+                f"{NAME}. If not, move it out of the course folder."
+            )
+        if path.stat().st_mtime > found.stat().st_mtime:
+            raise CourseError(
+                f"{path} is newer than {found.name}, and is not read. Save it as CSV UTF-8 over "
+                f"{found.name}, or move it out of the course folder."
+            )
+    return found
 
 
 def read(path: Path, parts: list[str], zone: tzinfo) -> list[Extension]:
@@ -74,7 +110,7 @@ def _extension(sheet: Sheet, row: Row, parts: list[str], zone: tzinfo) -> Extens
             raise ValueError(f"{granted!r} could mean the day's start or its end. Write 23:59.")
     if part == EVERY_PART and (until or handed_in):
         raise ValueError("a date is for one assignment, not for all.")
-    if handed_in and ":" not in handed_in:
+    if handed_in and not times.has_clock(handed_in):
         raise ValueError(f"{handed_in!r} needs a time of day.")
     arrived = times.read(handed_in, zone) if handed_in else None
     return Extension(
