@@ -19,7 +19,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from .. import cache
+from .. import cache, tables
 
 TAGS = (
     "p br hr em strong code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td "
@@ -125,19 +125,10 @@ def _inert(page: str) -> str:
     return nh3.clean(page, set(TAGS.split()), attributes=ATTRIBUTES, url_schemes={"data"})
 
 
-def number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2):g}"
-
-
-def never_a_formula(text: str) -> str:
-    """For a cell of a CSV file, which a spreadsheet must take as text."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-
 _pages = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
 )
-_pages.filters.update(text=text, comment=comment, code=code, number=number)
+_pages.filters.update(text=text, comment=comment, code=code, number=tables.number)
 _pages.globals["code_style"] = Markup(_formatter.get_style_defs(".code"))
 
 

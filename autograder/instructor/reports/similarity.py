@@ -1,7 +1,5 @@
 """Signs of copying, for a person to look at: similar.csv, and a section of the class report."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +9,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ... import files
 from ...checks.outline import ANSWER
 from ...checks.verdicts import LOCATED
 from .. import cache
@@ -22,9 +19,9 @@ from ..lms import platforms
 from ..marks.results import StudentResult
 from ..master import Master, defined_names, defines, without_markers
 from ..package import files_used_by
+from ..tables import write_table
 from . import evidence, traits
 from .evidence import CODE, COMMENTS, SENTENCES, Kind
-from .markup import never_a_formula
 from .traits import Traits
 
 SOLUTION, OTHER_CELLS = "(the solution)", "Other cells"
@@ -72,14 +69,12 @@ class _Comparison:
 
 def write(course: Course, master: Master, results: list[StudentResult]) -> list[Pair]:
     """Writes similar.csv, and returns the `pairs` that similar.html shows."""
-    pairs, text = find(master, results), io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(COLUMNS)
+    pairs, rows = find(master, results), []
     for pair in pairs:
         other_id, other_name = (o.student, o.receipt.name) if (o := pair.other) else (SOLUTION, "")
         row = [pair.student.student, other_id, f"{pair.strength:.1f}", pair.summary]
-        writer.writerow(map(never_a_formula, [*row, pair.student.receipt.name, other_name]))
-    files.write(course.results(master.assignment) / "similar.csv", text.getvalue())
+        rows.append([*row, pair.student.receipt.name, other_name])
+    write_table(course.results(master.assignment) / "similar.csv", COLUMNS, rows)
     return pairs
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...tables import as_text
 from ..interface import Folder, Platform, Upload, may_be_notebook
 from ..receipts import Receipt
 from ..rosters import Match, Roster, StudentRow, Wanted
@@ -50,7 +51,7 @@ class Ilias(Platform):
         header, students = Row(1, [*HEADINGS]), []
         for number, member in enumerate(sorted(members.values(), key=lambda m: m["member"]), 2):
             cells = [member[key] or "" for key in ("last", "first", "login", "id", "team")]
-            row = Row(number, [re.sub(r"^(?=\s*[-=+@])", "'", cell) for cell in cells])
+            row = Row(number, [as_text(cell) for cell in cells])
             name = f"{member['first']} {member['last']}"
             students.append(StudentRow(row, member["id"], name, [member["login"]]))
         sheet = Sheet(path, ",", [header, *(student.row for student in students)], header, "\ufeff")
