@@ -19,8 +19,8 @@ if "?" in root or "%" in root:  # nbgrader would read these as parts of a URL
     uri = Path(root, "gradebook.db").as_uri()
     c.CourseDirectory.db_url = str(URL.create("sqlite", database=uri, query={"uri": "true"}))
 
-# A slip costs its own cell and the corpus cell, and no other. docs/grading.md has the rule.
-c.Grading.charge_once = True
+# Which attempt counts: "last", "last on time", or "best" after penalties.
+# c.Grading.attempt = "last"
 
 # A by-hand problem of each student's own. docs/own-problems.md explains it.
 # c.Problems.seed = "spring-2027"

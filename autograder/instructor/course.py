@@ -8,49 +8,35 @@ import json
 import secrets
 import sys
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from jupyter_core.paths import jupyter_config_path
 from nbconvert.exporters import NotebookExporter, ResourcesDict
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
-from sqlalchemy import NullPool, create_engine, inspect, make_url, text
-from sqlalchemy.exc import DatabaseError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets import TraitError
+from traitlets.config import Config
 
 from .. import files
 from ..checks.outline import ANSWER, DEMO, Cell
 from ..corpus import sources
 from . import cache, stored
+from .database import open_gradebook
 from .errors import CourseError
 from .finishing import add_given_cells, finish
 from .grading.grader import Grader
 from .isolation.sandbox import Sandbox
-from .limits import Limits
 from .master import Master, prose_lines
-from .package import FIRST_RELEASE
-
-CONFIG = "nbgrader_config.py"
+from .package import FIRST_RELEASE, packaged_parts
+from .settings import CONFIG, Settings, load_config
 
 
 def _to_stderr(warning: str) -> None:
     print(f"Warning: {warning}", file=sys.stderr, flush=True)
-
-
-def _stamp_if_new(url: str) -> None:
-    """Note the schema's version, which nbgrader would start a second Python to find out."""
-    with create_engine(url, poolclass=NullPool).begin() as connection:
-        if not inspect(connection).get_table_names():
-            from alembic.migration import MigrationContext
-            from alembic.script import ScriptDirectory
-
-            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 class Finish(ComputeChecksums):
@@ -68,12 +54,19 @@ class Course:
         say: Callable[[str], None] = _to_stderr,
     ) -> None:
         self.config, self._say = config, say
-        # Taken now, since merely looking at a section of the config creates it.
-        self.settings = ascii({name: section for name, section in config.items() if section})
         self.warnings: list[str] = []
-        self.folders = folders or CourseDirectory(config=config)
+        try:
+            self.folders = folders or CourseDirectory(config=config)
+        except TraitError as error:
+            raise CourseError(f"c.CourseDirectory in {CONFIG}: {error}") from error
         self.root = Path(self.folders.root)
-        self.limits = Limits.configured(config.Limits)
+        parts = self.assignments()
+        # A date for one of the package's parts must not stop `update` from adding that part.
+        self.settings = Settings.read(config, self.root, [*parts, *packaged_parts()])
+        self.limits = self.settings.limits
+        for part in self.settings.deadlines.due:
+            if part not in parts:
+                self.warn(f"c.Deadlines.due has a date for {part}, which is not in source/.")
 
     @classmethod
     def at(cls, root: Path) -> "Course":
@@ -82,11 +75,7 @@ class Course:
                 f"{root.absolute()} is not a course: it has no {CONFIG}. "
                 "Change to a course folder, or make one with `bayes-course init DIR`."
             )
-        config = Config()
-        for folder in [*reversed(jupyter_config_path()), str(root)]:
-            if Path(folder, CONFIG).is_file():
-                config.merge(PyFileConfigLoader(CONFIG, path=folder).load_config())
-        return cls(config)
+        return cls(load_config(root))
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -227,29 +216,15 @@ class Course:
             )
         return sandbox
 
-    def gradebook(self) -> Gradebook:
-        url, path = self.folders.db_url, self.root / "gradebook.db"
-        if url == f"sqlite:///{path}" and (used := make_url(url).database) != str(path):
-            raise CourseError(
-                f"nbgrader reads this course's path as a URL, and would keep its marks in {used}. "
-                f"Move that file, if it exists, to {path}. Then rename the folder without ? and %, "
-                f"or take the `db_url` lines from the {CONFIG} that `bayes-course update` provides."
-            )
-        try:
-            _stamp_if_new(url)
-            book = Gradebook(url, self.folders.course_id)
-            is_sqlite = url.startswith("sqlite")
-            state = book.db.execute(text("PRAGMA quick_check")).scalar() if is_sqlite else "ok"
-        except DatabaseError as error:
-            if "locked" in str(error.orig):
-                raise CourseError("Another program has locked the gradebook. Try again.") from error
-            state = str(error.orig)
-        if state != "ok":
-            raise CourseError(
-                f"gradebook.db is damaged ({state}). Restore it from a backup. Or move it away and "
-                "grade again: the marks then come back from the copy in .course/marks."
-            )
-        return book
+    @contextlib.contextmanager
+    def gradebook(self) -> Iterator[Gradebook]:
+        """Open nbgrader's gradebook for a `with` block. Its failures become CourseErrors."""
+        deadlines = self.settings.deadlines
+        with open_gradebook(self.folders.db_url, self.folders.course_id) as book:
+            lacks_dates = deadlines.percent_per_day and not deadlines.due
+            if lacks_dates and not any(part.duedate for part in book.assignments):
+                self.warn("c.Deadlines.percent_per_day has no effect until c.Deadlines.due is set.")
+            yield book
 
     def seed(self) -> int:
         """The seed of the hidden tests: made once, then the same for everyone."""

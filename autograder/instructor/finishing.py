@@ -19,7 +19,6 @@ from ..checks.outline import (
     Cell,
     further_imports,
 )
-from .errors import CourseError
 from .own_problems import add_id_cells, hide_tables
 
 OPENING, FETCH = "opening", "fetch-checks"
@@ -27,14 +26,6 @@ COMING_BACK = (
     "**Coming back?** Your answers are saved, but Python has forgotten them. Choose "
     "Run → Run All Cells (on Colab, Run all), and go on where you stopped."
 )
-
-
-def charges_once(config: Any) -> bool:
-    """Off unless the config says so, since a course of version 1.0 has no such line."""
-    settings = {"charge_once": False} | dict(config.Grading)
-    if len(settings) > 1 or not isinstance(settings["charge_once"], bool):
-        raise CourseError("The only setting of c.Grading is charge_once = True or False.")
-    return settings["charge_once"]
 
 
 def add_given_cells(notebook: Any, assignment: str, config: Any) -> None:
@@ -58,9 +49,9 @@ def fetching(assignment: str, address: str = "") -> str:
 
 
 def finish(notebook: Any, config: Any) -> None:
-    cells, charge_once = [Cell.of(cell) for cell in notebook.cells], charges_once(config)
+    cells = [Cell.of(cell) for cell in notebook.cells]
     for raw, cell in zip(notebook.cells, cells, strict=True):
-        if cell.role == SETUP and charge_once:
+        if cell.role == SETUP:
             raw.metadata["tags"] = sorted({*cell.tags, CHARGE_ONCE})
     for i, raw in enumerate(notebook.cells):
         if cells[i].role == PROSE:

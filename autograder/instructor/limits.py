@@ -1,11 +1,8 @@
 """What one submission may use. Set with `c.Limits.NAME = ...` in nbgrader_config.py."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 from ..checks import observing
-from .errors import CourseError
 
 MB = 1_000_000
 
@@ -27,16 +24,3 @@ class Limits:
     download_mb: float = 20_000  # a whole class's zip, unpacked
     download_files: int = 100_000
     require_sandbox: bool = False
-
-    @classmethod
-    def configured(cls, settings: Mapping[str, Any]) -> "Limits":
-        names = [field.name for field in fields(cls)]
-        for name, value in settings.items():
-            if name not in names:
-                raise CourseError(f"There is no limit c.Limits.{name}. Choose from {names}.")
-            if name == "require_sandbox":
-                if not isinstance(value, bool):
-                    raise CourseError(f"c.Limits.{name} must be True or False, not {value!r}.")
-            elif not isinstance(value, int | float) or value <= 0:
-                raise CourseError(f"c.Limits.{name} must be a positive number, not {value!r}.")
-        return cls(**settings)

@@ -6,7 +6,6 @@ from typing import Any
 
 from ..checks.outline import OWN_PROBLEM, STUDENT_ONLY, Cell, ExerciseCells, is_answered, outline
 from ..lessons.tables import with_table_hidden
-from .errors import CourseError
 
 ID_CELL = """\
 {variable} = {check}.show_problem(
@@ -16,11 +15,8 @@ ID_CELL = """\
 
 
 def course_value(config: Any) -> str:
-    """Empty if all students have the same problem."""
-    settings = {"seed": ""} | dict(config.Problems)
-    if len(settings) > 1 or type(settings["seed"]) not in (str, int):
-        raise CourseError('The only setting of c.Problems is seed, a text such as "spring-2027".')
-    return str(settings["seed"]).strip()
+    """Return c.Problems.seed, which is empty if all students have the same problem."""
+    return str(config.Problems.get("seed", "")).strip()
 
 
 def variable(exercise: ExerciseCells) -> str:

@@ -11,6 +11,10 @@ FIRST_RELEASE = INSTRUCTOR / "release-1.0.zip"  # the five student notebooks, fo
 HOLDS_ANSWERS = re.compile(r"autograder\.lessons\.(counting|\w+\.(exercises|mistakes|reference))")
 
 
+def packaged_parts() -> list[str]:
+    return sorted(path.parent.name for path in TEMPLATE.glob("source/*/*.ipynb"))
+
+
 def all_files() -> list[Path]:
     return sorted(PACKAGE.rglob("*.py"), key=Path.as_posix)
 

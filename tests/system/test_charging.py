@@ -3,12 +3,8 @@
 import html
 
 import nbformat
-import pytest
 from courses import NOTEBOOK, PART, feedback, graded, grades, hand_in, make_course, scores, solved
 from helpers import ROOT
-
-from autograder.instructor.course import Course
-from autograder.instructor.errors import CourseError
 
 SLIP = "counts + alpha", "counts + 3 * alpha"
 CORPUS, STEP = "test_classifier_corpus", "test_log_likelihoods"
@@ -33,21 +29,6 @@ def test_a_slip_costs_its_own_cell_and_the_corpus_cell(tmp_path):
     assert "so that a slip is charged once" in page and "log_likelihoods, line" in page
     report = (course / "results" / PART / "report.html").read_text(encoding="utf-8")
     assert "<b>located</b>, 1 student" in report
-
-
-def test_an_old_course_keeps_its_rule_until_the_instructor_switches(tmp_path):
-    course = make_course(tmp_path)
-    config, line = course / "nbgrader_config.py", "c.Grading.charge_once = True"
-    new = config.read_text()
-    config.write_text(new.replace(line, ""))
-    hand_in(course, "slip", solved().replacing("log_likelihoods", *SLIP))
-    graded(course)
-    assert lost(course, "slip") > {STEP, CORPUS}
-    config.write_text(new)
-    assert graded(course).regraded == 1 and lost(course, "slip") == {STEP, CORPUS}
-    config.write_text(new.replace(line, "c.Grading.charge_once = 'yes'"))
-    with pytest.raises(CourseError, match="True or False"):
-        Course.at(course).master(PART)
 
 
 def test_the_self_study_score_agrees(execute):

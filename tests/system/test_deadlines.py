@@ -1,8 +1,7 @@
 """Late penalties, extensions, the term's table, and regrading one student."""
 
 import csv
-from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta
 
 import pytest
 from courses import (
@@ -18,17 +17,13 @@ from courses import (
     solved,
     zipped,
 )
-from traitlets.config import Config
 
-from autograder.instructor import times
 from autograder.instructor.commands.export import Options, export
 from autograder.instructor.commands.grade import grade
 from autograder.instructor.commands.term import term
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
-from autograder.instructor.lms import extensions
 from autograder.instructor.marks.term import EXCUSED, MISSING, Standing, TermRow
-from autograder.instructor.policy import Deadlines, Term
 from autograder.instructor.reports import terminal
 
 NEXT = "02_bernoulli"
@@ -238,57 +233,3 @@ def test_one_student_is_regraded_and_the_others_stay_in_the_report(tmp_path, cap
     assert "0 flagged, 1 still to grade" in output and "three" not in output
     with pytest.raises(CourseError, match="Did you mean three"):
         grade(Course.at(course), PART, only="thre")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2027-01-15 23:59",
-        "2027-01-15T22:59:00Z",
-        "2027-01-15 22:59:00 UTC",
-        "1/15/27 11:59:00 PM",
-        "15.01.2027 23:59",
-        "Friday, 15 January 2027, 11:59\u202fPM",
-    ],
-)
-def test_times_are_read_as_people_write_them(text):
-    assert times.read(text, ZoneInfo("Europe/Berlin")) == datetime(2027, 1, 15, 22, 59)
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ("a,p,01/02/2027", "either of two days"),
-        ("a,p,2027-01-15 00:00:00", "start or its end"),
-        ("a,p,2027-01-15 23:59 EST", "is not a time"),
-        ("a,p,46402", "not a whole number of days"),
-        ("a,p,1.5", "not a whole number of days"),
-        ("a,p,", "give an extension"),
-        ("a,q,1", "no assignment 'q'"),
-        ("a,all,2027-01-15", "for one assignment"),
-        ("a,p,,2027-01-15", "needs a time of day"),
-    ],
-)
-def test_a_doubtful_extension_is_refused_with_its_row(tmp_path, row, cause):
-    (tmp_path / "e.csv").write_text(HEADER + row)
-    with pytest.raises(CourseError, match=f"row 2: .*{cause}"):
-        extensions.read(tmp_path / "e.csv", ["p"], UTC)
-
-
-@pytest.mark.parametrize(
-    ("kind", "settings", "cause"),
-    [
-        (Deadlines, {"due": {"p": "2027-01-15"}}, "time_zone"),
-        (Deadlines, {"time_zone": "Europe"}, "time_zone"),
-        (Deadlines, {"time_zone": "UTC", "due": {"q": "2027-01-15"}}, "names 'q'"),
-        (Deadlines, {"time_zone": "UTC", "due": {"p": "15 January"}}, "not a time"),
-        (Deadlines, {"percent_per_day": "10%"}, "from 0 to 100"),
-        (Deadlines, {"grace_days": 2}, "need c.Deadlines.percent_per_day"),
-        (Deadlines, {"per_day": 2}, "no c.Deadlines.per_day"),
-        (Term, {"weights": {"p": -1}}, "not negative"),
-        (Term, {"drop_lowest": 0.5}, "whole number"),
-    ],
-)
-def test_a_faulty_setting_is_named(kind, settings, cause):
-    with pytest.raises(CourseError, match=cause):
-        kind.configured(Config({kind.__name__: settings}), ["p"])

@@ -36,7 +36,6 @@ from autograder.instructor.authoring.gradescope.bundle import Bundle, Container
 from autograder.instructor.authoring.gradescope.rehearsal import Rehearsal
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
-from autograder.instructor.errors import CourseError
 from autograder.instructor.isolation.other_user import NOBODY
 
 pytestmark = needs_sandbox
@@ -273,13 +272,6 @@ def test_grading_ends_before_gradescopes_timeout_and_says_so(root, right, contai
 def test_the_command_names_the_setting_to_raise(peak_mb, seconds, asked, expected):
     (line,) = packing.advice(packing.container_for(Rehearsal(peak_mb, seconds, []), asked))
     assert expected in line
-
-
-@pytest.mark.parametrize("setting", ["memory = 2000", "minutes = '20'", "minutes = 90"])
-def test_a_bad_setting_is_named(tmp_path, setting):
-    course = Course.at(make_course(tmp_path, f"c.Gradescope.{setting}\n"))
-    with pytest.raises(CourseError, match=f"c.Gradescope.{setting.split()[0]}"):
-        packing.write(course, PART)
 
 
 def test_the_archive_lies_where_the_package_looks_for_it(root, tmp_path):

@@ -203,11 +203,6 @@ def test_any_path_and_any_name_work_whatever_the_terminal(tmp_path):
     ]
     assert len(list(tmp_path.iterdir())) == 1
 
-    config = course / "nbgrader_config.py"
-    config.write_text(config.read_text().replace('"?" in root or "%" in root', "False"))
-    with pytest.raises(CourseError, match="reads this course's path as a URL"):
-        graded(course)
-
 
 def test_a_users_slip_gets_a_message_without_a_traceback(course, tmp_path):
     outputs = {
@@ -216,7 +211,7 @@ def test_a_users_slip_gets_a_message_without_a_traceback(course, tmp_path):
         "Missing argument": run(course, "bayes-course", "grade", code=2),
         "nothing to grade": grade(course, code=1),
         "is not empty": run(tmp_path, "bayes-course", "init", course, code=1),
-        "no limit c.Limits.secs": grade(make_course(tmp_path / "b", "c.Limits.secs = 1"), code=1),
+        "c.Limits.seconds?": grade(make_course(tmp_path / "b", "c.Limits.secs = 1"), code=1),
     }
     for cause, output in outputs.items():
         assert cause in output and "Traceback" not in output

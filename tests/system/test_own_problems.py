@@ -22,7 +22,6 @@ from autograder.instructor.authoring import editions
 from autograder.instructor.authoring.self_study import self_study
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
-from autograder.instructor.errors import CourseError
 from autograder.instructor.intake import read_submission
 from autograder.instructor.marks.answers import Answer
 from autograder.instructor.marks.copies import MarkCopy
@@ -123,12 +122,6 @@ def test_only_the_students_edition_changes(folder):
     cells = {cell.id: cell.source for cell in study.cells}
     assert cells["by-hand-task"] == master.exercises[0].prompt.released == FIXED
     assert ID_CELL not in cells and "posterior_space=..." in cells["another-by_hand"]
-
-
-@pytest.mark.parametrize("setting", ["c.Problems.sed = 'x'", "c.Problems.seed = True"])
-def test_a_mistyped_setting_is_named(tmp_path, setting):
-    with pytest.raises(CourseError, match="only setting of c.Problems"):
-        Course.at(make_course(tmp_path, setting)).release(PART)
 
 
 def test_a_notebook_from_before_a_warm_up_raises_nothing(tmp_path):

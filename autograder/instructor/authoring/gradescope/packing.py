@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from dataclasses import asdict, replace
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from ...course import Course
 from ...errors import CourseError
 from ...master import Master
 from ...package import INSTRUCTOR, PACKAGE, all_files, student_requirements
+from ...settings import MOST_GRADESCOPE_MINUTES
 from .bundle import Bundle, Container
 from .rehearsal import Rehearsal
 
@@ -29,11 +30,10 @@ SAME_AS_HERE = ("numpy", "scipy", "scikit-learn")  # verdicts depend on their ve
 MORE_MEMORY = 1.3  # than the solution takes: for a diagnosis, and for a student's way of working
 SLOWER = 2  # Gradescope gives half a processor
 MORE_TIME = 4  # for failed tests, which are judged twice, and for a slower machine
-MOST_MINUTES = 40
 
 
 def write(course: Course, assignment: str) -> list[str]:
-    master, asked = course.master(assignment), _configured(course)
+    master, asked = course.master(assignment), Container(**course.settings.gradescope)
     if not (tests := [test.name for test in master.having(TEST)]):
         raise CourseError(f"{assignment} has no test cell, so it needs no autograder.")
     corpus, others = sources.choose(fall_back=False), course.other_masters(assignment)
@@ -59,7 +59,7 @@ def container_for(seen: Rehearsal, asked: Container) -> Container:
     memory_mb, minutes = asked.memory_mb, math.ceil(seen.seconds * SLOWER * MORE_TIME / 60)
     while memory_mb < seen.peak_mb * MORE_MEMORY:
         memory_mb *= 2
-    return Container(memory_mb, min(max(minutes, asked.minutes), MOST_MINUTES))
+    return Container(memory_mb, min(max(minutes, asked.minutes), MOST_GRADESCOPE_MINUTES))
 
 
 def advice(needed: Container) -> list[str]:
@@ -70,17 +70,6 @@ def advice(needed: Container) -> list[str]:
     if needed.minutes > usual.minutes:
         lines.append(f"{where} the autograder's timeout to {needed.minutes:g} minutes or more.")
     return lines or [f"That fits Gradescope's {usual.memory_mb} MB and {usual.minutes} minutes."]
-
-
-def _configured(course: Course) -> Container:
-    for name, value in course.config.Gradescope.items():
-        if name not in asdict(Container()):
-            raise CourseError(f"There is no c.Gradescope.{name}. Choose memory_mb or minutes.")
-        if type(value) not in (int, float) or not value > 0:
-            raise CourseError(f"c.Gradescope.{name} must be a positive number, not {value!r}.")
-    if (asked := Container(**course.config.Gradescope)).minutes > MOST_MINUTES:
-        raise CourseError(f"c.Gradescope.minutes is over Gradescope's maximum of {MOST_MINUTES}.")
-    return asked
 
 
 def _points(master: Master) -> list[str]:
