@@ -1,11 +1,15 @@
 """`bayes-course update`, with a newer package simulated by a copy of this one's course."""
 
+import contextlib
+import itertools
 import shutil
+from pathlib import Path
 
 import pytest
 from courses import NOTEBOOK, PART, edit_master, hand_in, make_course, solved
 from helpers import ROOT
 
+from autograder import files
 from autograder.instructor.authoring import new_course, update
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
@@ -29,8 +33,8 @@ def course(package, tmp_path):
     return folder
 
 
-def updated(folder):
-    return "\n".join(update.update(Course.at(folder)))
+def updated(folder, used=()):
+    return "\n".join(update.update(Course.at(folder), used))
 
 
 def is_newer(folder):
@@ -52,7 +56,7 @@ def test_an_unedited_part_is_renewed_and_a_new_one_added(course, package):
 USES = {
     "edited it": lambda course: edit_master(course, lambda master: master.without("data-size")),
     "removed it": lambda course: shutil.rmtree(course / "source" / PART),
-    "handed out": lambda course: Course.at(course).kept("handed-out", PART).mkdir(parents=True),
+    "handed out": lambda course: files.write(course / "handouts" / f"{PART}.zip", ""),
     "or graded": lambda course: hand_in(course, "a", solved()),
 }
 
@@ -68,12 +72,59 @@ def test_a_part_in_use_is_left_and_the_new_version_put_aside(course, reason):
     assert updated(course) == "The course is up to date." and is_newer(course / "release" / PART)
 
 
-def test_a_course_of_the_first_release_is_updated(tmp_path):
-    shutil.unpack_archive(ROOT / "tests" / "released" / "course-1.tar.xz", tmp_path)
-    for used in [*tmp_path.glob(f"submitted/*/{SECOND}"), tmp_path / "results" / SECOND]:
-        shutil.rmtree(used)
-    said = updated(tmp_path)
-    assert f"Renewed {SECOND}." in said and said.count("handed out or graded") == 4
-    assert "updates/nbgrader_config.py" in said
+def test_a_part_that_the_caller_knows_as_used_is_left(course):
+    assert "handed out or graded" in updated(course, {PART}) and not is_newer(
+        course / "source" / PART
+    )
+
+
+def test_without_a_manifest_a_part_that_differs_is_the_instructors_own(course):
+    (course / update.MANIFEST).unlink()
+    assert "you have your own" in updated(course) and not is_newer(course / "source" / PART)
     with pytest.raises(CourseError, match="run `bayes-course update`"):
-        new_course.create(tmp_path)
+        new_course.create(course)
+
+
+def test_a_due_date_does_not_stop_its_part_from_being_added(course):
+    shutil.rmtree(course / "source" / PART)
+    (course / update.MANIFEST).unlink()
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write(f"c.Deadlines.time_zone = 'UTC'; c.Deadlines.due = {{'{PART}': '2027-01-15'}}")
+    assert updated(course) == f"Added {PART}."
+
+
+def contents(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+
+def test_an_update_that_is_stopped_in_any_write_is_finished_by_the_next(
+    course, package, tmp_path, monkeypatch
+):
+    for name in ("a.csv", "z.csv"):  # one is copied before the master, and one after
+        (package / "source" / PART / name).write_text("new")
+    whole = shutil.copytree(course, tmp_path / "whole")
+    updated(whole)
+    before, after, write = contents(course), contents(whole), Path.write_bytes
+
+    def stopping_at(stop):
+        count = itertools.count()
+
+        def write_or_stop(path, content):
+            if next(count) == stop:
+                write(path, content[: len(content) // 2])
+                raise KeyboardInterrupt
+            return write(path, content)
+
+        return write_or_stop
+
+    for stop in itertools.count():
+        folder = shutil.copytree(course, tmp_path / str(stop))
+        with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
+            patch.setattr(Path, "write_bytes", stopping_at(stop))
+            updated(folder)
+            break
+        for name, content in contents(folder).items():
+            assert content in (before.get(name), after.get(name))
+        assert "Left" not in updated(folder) and contents(folder) == after
+    assert stop > 6

@@ -2,34 +2,30 @@
 
 import json
 import os
-import shutil
+from collections.abc import Container
 from pathlib import Path
 
 from ... import files
 from ...checks.outline import Cell
 from .. import stored
-from ..course import CONFIG, Course
+from ..course import Course
 from ..package import TEMPLATE
+from ..settings import CONFIG
 from . import editions
 
 Digests = dict[str, str]  # by path within a part's folder
 MANIFEST, FORMAT = Path(".course", "installed.json"), 2
-# What `init` copied at format 1, when it kept no manifest.
-FORMAT_1 = {
-    "01_multinomial": {"multinomial.ipynb": "faf1b15bc813a33b"},
-    "02_bernoulli": {"bernoulli.ipynb": "350e1308b3eb49e1"},
-    "03_evaluation": {"evaluation.ipynb": "99174eb111da4a55"},
-    "04_complement": {"complement.ipynb": "71bf6c6f80748f7a"},
-    "05_semi_supervised": {"semi_supervised.ipynb": "601d5e7f794affa8"},
-}
 
 
-def update(course: Course, installed: dict[str, Digests] | None = None) -> list[str]:
-    """Returns what to tell the instructor. `installed` is what the package last put here."""
-    if installed is None:
-        remedy = "delete it, and every part that differs from version 1.0 will count as edited"
-        kept = stored.load(course.root / MANIFEST, FORMAT, lambda data: dict(data["parts"]), remedy)
-        installed = dict(FORMAT_1) if kept is None else kept
+def update(course: Course, used: Container[str] = ()) -> list[str]:
+    """Add the package's new parts, renew the unedited ones, and return what to tell the instructor.
+
+    `used` are the parts that are known to be handed out or graded, which are left as they are.
+    If this is interrupted, each file is whole, and running it again finishes the job.
+    """
+    remedy = "delete it, and every part that differs from the package's will count as your own"
+    kept = stored.load(course.root / MANIFEST, FORMAT, lambda data: dict(data["parts"]), remedy)
+    installed: dict[str, Digests] = kept or {}  # what the package last put here
     lines, renewed = [], []
     for part in sorted(path.parent.name for path in TEMPLATE.glob("source/*/*.ipynb")):
         new, old = _digests(TEMPLATE / "source" / part), installed.get(part, {})
@@ -37,15 +33,16 @@ def update(course: Course, installed: dict[str, Digests] | None = None) -> list[
         here = {name: here[name] for name in here if name in old or name in new or not old}
         if new == old:
             continue
-        if here != new and (reason := _reason_to_leave(course, part, here, old)):
+        if here != new and (reason := _reason_to_leave(course, part, here, old, new, used)):
             place = _put_aside(course, TEMPLATE / "source" / part)
             lines.append(f"Left {part} as it is: {reason}. The new version is in {place}.")
             continue
         for name in old.keys() - new.keys():
             (course.folder("source", part) / name).unlink(missing_ok=True)
         if here != new:
-            _copy(TEMPLATE / "source" / part, course.folder("source", part))
-            _copy(TEMPLATE / "solutions" / part, course.root / "solutions" / part)
+            # The solution goes first, since a master that is already new counts as copied.
+            copy(TEMPLATE / "solutions" / part, course.root / "solutions" / part)
+            copy(TEMPLATE / "source" / part, course.folder("source", part))
             lines.append(f"{'Renewed' if old else 'Added'} {part}.")
         renewed.append((part, new))
     for part, new in renewed:  # only now are its neighbours there to be linked
@@ -58,14 +55,19 @@ def update(course: Course, installed: dict[str, Digests] | None = None) -> list[
     return lines or ["The course is up to date."]
 
 
-def _reason_to_leave(course: Course, part: str, here: Digests, old: Digests) -> str:
-    if here != old:
-        return "you have " + ("edited it" if here and old else "your own" if here else "removed it")
-    signs = [course.kept("handed-out", part), course.root / "handouts" / f"{part}.zip"]
-    signs += [course.exchange / course.folders.course_id / "outbound" / part, course.results(part)]
-    signs += [course.kept("marks", part)]
-    is_used = any(map(os.path.exists, signs)) or course.students(part)
-    return "it has been handed out or graded" if is_used else ""
+def _reason_to_leave(
+    course: Course, part: str, here: Digests, old: Digests, new: Digests, used: Container[str]
+) -> str | None:
+    """Say why a part must not be renewed. An interrupted update leaves each file old or new."""
+    if any(here.get(name) not in (old.get(name), new.get(name)) for name in here | old | new):
+        if not here:
+            return "you have removed it"
+        return "you have edited it" if old else "you have your own"
+    signs = [course.root / "handouts" / f"{part}.zip", course.results(part)]
+    signs += [course.exchange / course.folders.course_id / "outbound" / part]
+    if part in used or any(map(os.path.exists, signs)) or course.students(part):
+        return "it has been handed out or graded"
+    return None
 
 
 def _digests(folder: Path) -> Digests:
@@ -95,13 +97,15 @@ def _settings(config: Path) -> set[str]:
 
 
 def _put_aside(course: Course, packaged: Path) -> str:
-    _copy(packaged, course.root / "updates" / packaged.name)
+    copy(packaged, course.root / "updates" / packaged.name)
     return f"updates/{packaged.name}"
 
 
-def _copy(original: Path, copy: Path) -> None:
-    if original.is_dir():
-        ignore = shutil.ignore_patterns(".*", "__pycache__")
-        shutil.copytree(original, copy, ignore=ignore, dirs_exist_ok=True)
-    else:
-        files.write(copy, original.read_bytes())
+def copy(original: Path, target: Path) -> None:
+    """Copy a file or a folder, each file whole or not at all, without hidden files and bytecode."""
+    if not original.is_dir():
+        files.write(target, original.read_bytes())
+        return
+    for path in sorted(original.iterdir()):
+        if not path.name.startswith(".") and path.name != "__pycache__":
+            copy(path, target / path.name)
