@@ -105,11 +105,28 @@ def book(
 
 
 @command
-def init(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
-    """Make a ready course folder."""
-    from .authoring.new_course import create
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+    old: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="OLD_COURSE",
+            exists=True,
+            file_okay=False,
+            help="Take this course's lessons and settings, without its students or dates.",
+        ),
+    ] = None,
+) -> None:
+    """Make a ready course folder, from the package or from last year's course."""
+    from .authoring.new_course import create, create_from
 
-    first = create(folder).assignments()[0]
+    if old is None:
+        course = create(folder)
+    else:
+        course, lines = create_from(folder, old)
+        typer.echo("\n".join(lines))
+    first = course.assignments()[0]
     typer.echo(f"The course is in {folder}. Next, in that folder: bayes-course handout {first}")
 
 
