@@ -19,8 +19,8 @@ if "?" in root or "%" in root:  # nbgrader would read these as parts of a URL
     uri = Path(root, "gradebook.db").as_uri()
     c.CourseDirectory.db_url = str(URL.create("sqlite", database=uri, query={"uri": "true"}))
 
-# A slip costs its own cell and the corpus cell, and no other. docs/grading.md has the rule.
-c.Grading.charge_once = True
+# Which attempt counts: "last", "last on time", or "best" after penalties.
+# c.Grading.attempt = "last"
 
 # A by-hand problem of each student's own. docs/own-problems.md explains it.
 # c.Problems.seed = "spring-2027"
@@ -55,14 +55,12 @@ c.GenerateAssignment.preprocessors = [
     OURS + "RegisterCells",
 ]
 c.Autograde.exporter_class = OURS + "SubmissionReader"
-c.Autograde.sanitize_preprocessors = [OURS + "RebuildAgainstMaster"]
-c.Autograde.autograde_preprocessors = [OURS + "GradeInIsolation", STOCK + "AssignLatePenalties"]
-c.Autograde.permissions = 644  # Windows cannot replace a read-only file
 c.GenerateFeedback.exporter_class = OURS + "FeedbackPage"
 c.GenerateFeedback.preprocessors = []
+c.ExportApp.plugin_class = OURS + "GradesExport"
 
 # Without this, nbgrader takes any existing folder for finished work, stale or half-written.
-c.GenerateAssignment.force = c.Autograde.force = c.GenerateFeedback.force = True
+c.GenerateAssignment.force = True
 
 c.ExchangeCollect.update = True  # or a resubmission is never collected
 

@@ -16,8 +16,7 @@ from autograder.checks.verdicts import WRONG, Verdict
 from autograder.instructor.course import Course
 from autograder.instructor.grading.records import Record
 from autograder.instructor.intake.work import OwnCell, Work
-from autograder.instructor.lms.receipts import Receipt
-from autograder.instructor.marks.results import GRADED, StudentResult
+from autograder.instructor.ledger.standing import Result
 from autograder.instructor.master import Master, without_markers
 from autograder.instructor.reports import markup, similarity
 
@@ -134,7 +133,7 @@ def disguised_text(text: str, rng: random.Random) -> str:
 
 def synthetic_class(
     master: Master, size: int, rng: random.Random, planted: list[tuple[str, str]]
-) -> tuple[list[StudentResult], dict[frozenset[str], str]]:
+) -> tuple[list[Result], dict[frozenset[str], str]]:
     """The class, and the planted pairs with what was taken."""
     cells = {exercise.answer.name: exercise.answer for exercise in master.exercises}
     solution = {n: without_markers(c.source).split("**Rubric")[0] for n, c in cells.items()}
@@ -161,9 +160,7 @@ def synthetic_class(
             cells=[OwnCell(cells[n].kind, text, [n]) for n, text in answers.items() if text]
         )
         made = {slip: Verdict("", WRONG, "", slip) for slip in mistakes.values() if slip}
-        results.append(
-            StudentResult(f"s{i}", Receipt(), GRADED, record=Record(work), mistakes=made)
-        )
+        results.append(Result(f"s{i}", record=Record(work), mistakes=made))
     return results, pairs
 
 

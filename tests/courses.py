@@ -19,9 +19,9 @@ from alembic.script import ScriptDirectory
 from helpers import ROOT
 from nbgrader.dbutil import ALEMBIC_DIR
 
+from autograder.checks.verdicts import Verdict
 from autograder.instructor.commands import grade as grading
 from autograder.instructor.commands import samples
-from autograder.checks.verdicts import Verdict
 from autograder.instructor.course import Course
 from autograder.instructor.grading.grader import Grader
 from autograder.instructor.isolation.sandbox import Sandbox

@@ -329,7 +329,10 @@ class History:
         view = self.folder / "autograded" / self.student(user) / PART / NOTEBOOK
         if not view.exists():
             raise KeyError(user)
-        text = {c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"] for c in json.loads(view.read_bytes())["cells"]}
+        text = {
+            c["metadata"].get("nbgrader", {}).get("grade_id"): c["source"]
+            for c in json.loads(view.read_bytes())["cells"]
+        }
         if cell == TEST:
             return "wrong" if "return 0" in text["log_priors"] else "right"
         return next((answer for answer in ANSWERS[1:] if answer in text[cell]), "")

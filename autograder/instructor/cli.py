@@ -67,9 +67,18 @@ def options(
 
 
 def _course() -> "Course":
+    """The course in the current folder, upgraded if an earlier version made it."""
     from .course import Course
+    from .ledger.opening import upgrade_if_old
 
-    return Course.at(Path.cwd())
+    course = Course.at(Path.cwd())
+    return Course.at(Path.cwd()) if upgrade_if_old(course) else course
+
+
+def _say(lines: list[str]) -> None:
+    from .reports.terminal import printable
+
+    typer.echo("\n".join(map(printable, lines)))
 
 
 @command
@@ -105,20 +114,51 @@ def book(
 
 
 @command
-def init(folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
-    """Make a ready course folder."""
-    from .authoring.new_course import create
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+    old: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="OLD_COURSE",
+            exists=True,
+            file_okay=False,
+            help="Take this course's lessons and settings, without its students or dates.",
+        ),
+    ] = None,
+) -> None:
+    """Make a ready course folder, from the package or from last year's course."""
+    from .authoring.new_course import create, create_from
 
-    first = create(folder).assignments()[0]
+    if old is None:
+        course = create(folder)
+    else:
+        course, lines = create_from(folder, old)
+        typer.echo("\n".join(lines))
+    first = course.assignments()[0]
     typer.echo(f"The course is in {folder}. Next, in that folder: bayes-course handout {first}")
 
 
 @command
-def update() -> None:
+def update(
+    accept_loss: Annotated[
+        bool,
+        Option("--accept-loss", help="Go on although ledger.db, or its latest part, is lost."),
+    ] = False,
+) -> None:
     """Add the package's new parts, and renew those that are unedited and not yet handed out."""
     from .authoring.update import update
+    from .course import Course
+    from .ledger import editions, opening
 
-    typer.echo("\n".join(update(_course())))
+    if accept_loss:
+        with opening.opened(Course.at(Path.cwd()), accept_loss=True):
+            pass
+    course, used = _course(), []
+    if opening.has_ledger(course):
+        with opening.opened(course) as opened:
+            used = editions.given_out_parts(opened.ledger)
+    typer.echo("\n".join(update(course, used)))
 
 
 @command
@@ -192,13 +232,24 @@ def grade(
     student: Annotated[
         str | None, Option(metavar="ID", help="Regrade only this student, afresh.")
     ] = None,
+    void: Annotated[
+        list[str] | None, Option(metavar="EXERCISE", help="Leave it out of everyone's score.")
+    ] = None,
+    unvoid: Annotated[
+        list[str] | None, Option(metavar="EXERCISE", help="Let a voided exercise count again.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None, Option(metavar="ID", help="Take a submission out, with its marks.")
+    ] = None,
 ) -> None:
     """Take in and grade an assignment, and write feedback, grades.csv and the report."""
     with importing():
         from .commands import grade as grading
         from .reports import terminal
 
-    terminal.summarise(grading.grade(_course(), assignment, download, jobs, force, student))
+    changes = void or [], unvoid or [], remove or []
+    report = grading.grade(_course(), assignment, download, jobs, force, student, *changes)
+    terminal.summarise(report)
 
 
 @command
@@ -206,32 +257,44 @@ def marks(
     assignment: Assignment,
     files: Annotated[
         list[Path] | None,
-        Argument(exists=True, dir_okay=False, help="CSV files that marking pages saved."),
+        Argument(exists=True, dir_okay=False, help="CSV files of marks."),
     ] = None,
     split: Annotated[
         str | None, Option(metavar="NAME,NAME", help="Write a marking page for each marker.")
     ] = None,
     replace: Annotated[
-        bool, Option("--replace", help="Let the files' marks replace those in the gradebook.")
+        bool, Option("--replace", help="Let the files' marks replace those that are known.")
     ] = False,
+    rescale: Annotated[
+        str | None, Option(metavar="QUESTION", help="Scale its marks to its new points.")
+    ] = None,
+    out_of: Annotated[
+        float | None,
+        Option(help="The files hold marks from outside a notebook, and ASSIGNMENT names them."),
+    ] = None,
 ) -> None:
     """Share out the written answers, take in the markers' files, and write marks.csv."""
     with importing():
         from .commands import marks as marking
 
-    if split is not None and files:
-        raise CourseError("Give the files first, and then use --split for what is left.")
-    if replace and not files:
-        raise CourseError("--replace needs a marker's file.")
+    if [split is not None, rescale is not None, bool(files)].count(True) > 1:
+        raise CourseError("Give the files first. Then use --rescale, and --split for what is left.")
+    if (replace or out_of is not None) and not files:
+        raise CourseError("--replace and --out-of need a file of marks.")
+    refusals: list[str] = []
     if split is not None:
-        typer.echo("\n".join(marking.split(_course(), assignment, split)))
-        return
-    lines, refusals = marking.take(_course(), assignment, files or [], replace)
-    typer.echo("\n".join([*(f"Left out: {why}" for why in refusals), *lines]))
+        lines = marking.split(_course(), assignment, split)
+    elif rescale is not None:
+        lines = marking.rescale(_course(), assignment, rescale)
+    elif out_of is not None:
+        lines, refusals = marking.take_outside(_course(), assignment, files or [], out_of, replace)
+    else:
+        lines, refusals = marking.take(_course(), assignment, files or [], replace)
+    _say([*(f"Left out: {why}" for why in refusals), *lines])
     if refusals:
         raise CourseError(
-            f"Marks left out: {len(refusals)}. They changed nothing. Mend the file, or mark them "
-            "in Formgrader. To settle a conflict for one file, give it alone with --replace."
+            f"Marks left out: {len(refusals)}. They changed nothing. Mend the file, and give it "
+            "again. To settle a conflict for one file, give it alone with --replace."
         )
 
 
@@ -262,14 +325,32 @@ def export(
         raise CourseError("Give one sheet: --sheet FILE.")
     lms = "canvas" if canvas else "moodle" if moodle else None
     options = exporting.Options(column, scale, include_unmarked)
-    for line in exporting.export(_course(), assignment, lms, sheet or canvas or moodle, options):
-        typer.echo(line)
+    _say(exporting.export(_course(), assignment, lms, sheet or canvas or moodle, options))
 
 
 @command
-def term() -> None:
+def term(
+    same: Annotated[
+        list[str] | None, Option(metavar="ID,ID", help="These two ids are one student.")
+    ] = None,
+    different: Annotated[
+        list[str] | None, Option(metavar="ID,ID", help="These two are different students.")
+    ] = None,
+) -> None:
     """Add up all parts in one table, with weights and the lowest dropped."""
     with importing():
         from .commands.term import term
 
-    term(_course()).summarise()
+    term(_course(), same or [], different or []).summarise()
+
+
+@command
+def history(
+    student: Annotated[str, Argument(help="An id, a login or a name.")],
+    assignment: Annotated[str | None, Argument(help="Only this part. By default, all.")] = None,
+) -> None:
+    """Show what a student handed in, how it was graded and marked, and what was exported."""
+    with importing():
+        from .commands.term import history
+
+    _say(history(_course(), student, assignment))

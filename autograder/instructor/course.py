@@ -7,46 +7,34 @@ import hashlib
 import json
 import secrets
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from jupyter_core.paths import jupyter_config_path
 from nbconvert.exporters import NotebookExporter, ResourcesDict
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
-from sqlalchemy import NullPool, create_engine, inspect, make_url, text
-from sqlalchemy.exc import DatabaseError
-from traitlets.config import Config, PyFileConfigLoader
+from sqlalchemy import make_url
+from traitlets import TraitError
+from traitlets.config import Config
 
 from .. import files
 from ..corpus import sources
-from . import cache, stored
+from . import cache
+from .database import open_gradebook
 from .errors import CourseError
 from .finishing import add_given_cells, finish
 from .grading.grader import Grader
 from .isolation.sandbox import Sandbox
-from .limits import Limits
-from .master import Edition, Master
-
-CONFIG = "nbgrader_config.py"
+from .master import Master
+from .package import packaged_parts
+from .settings import CONFIG, Settings, load_config
 
 
 def _to_stderr(warning: str) -> None:
     print(f"Warning: {warning}", file=sys.stderr, flush=True)
-
-
-def _stamp_if_new(url: str) -> None:
-    """Note the schema's version, which nbgrader would start a second Python to find out."""
-    with create_engine(url, poolclass=NullPool).begin() as connection:
-        if not inspect(connection).get_table_names():
-            from alembic.migration import MigrationContext
-            from alembic.script import ScriptDirectory
-
-            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 class Finish(ComputeChecksums):
@@ -64,12 +52,19 @@ class Course:
         say: Callable[[str], None] = _to_stderr,
     ) -> None:
         self.config, self._say = config, say
-        # Taken now, since merely looking at a section of the config creates it.
-        self.settings = ascii({name: section for name, section in config.items() if section})
         self.warnings: list[str] = []
-        self.folders = folders or CourseDirectory(config=config)
+        try:
+            self.folders = folders or CourseDirectory(config=config)
+        except TraitError as error:
+            raise CourseError(f"c.CourseDirectory in {CONFIG}: {error}") from error
         self.root = Path(self.folders.root)
-        self.limits = Limits.configured(config.Limits)
+        parts = self.assignments()
+        # A date for one of the package's parts must not stop `update` from adding that part.
+        self.settings = Settings.read(config, self.root, [*parts, *packaged_parts()])
+        self.limits = self.settings.limits
+        for part in self.settings.deadlines.due:
+            if part not in parts:
+                self.warn(f"c.Deadlines.due has a date for {part}, which is not in source/.")
 
     @classmethod
     def at(cls, root: Path) -> "Course":
@@ -78,11 +73,7 @@ class Course:
                 f"{root.absolute()} is not a course: it has no {CONFIG}. "
                 "Change to a course folder, or make one with `bayes-course init DIR`."
             )
-        config = Config()
-        for folder in [*reversed(jupyter_config_path()), str(root)]:
-            if Path(folder, CONFIG).is_file():
-                config.merge(PyFileConfigLoader(CONFIG, path=folder).load_config())
-        return cls(config)
+        return cls(load_config(root))
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -98,16 +89,15 @@ class Course:
     def results(self, assignment: str) -> Path:
         return self.root / "results" / assignment
 
-    def kept(self, kind: str, assignment: str) -> Path:
-        """What the course remembers of a part: `handed-out`, `prose`, `marks` or `cache`."""
-        return self.root / ".course" / kind / assignment
-
     @property
     def exchange(self) -> Path:
         return Path(self.config.Exchange.get("root", "/usr/local/share/nbgrader/exchange"))
 
-    def record_path(self, assignment: str, student: str) -> Path:
-        return self.results(assignment) / "records" / f"{student}.json"
+    @property
+    def has_gradebook(self) -> bool:
+        """False if opening it would make a new file."""
+        path = self.root / "gradebook.db"
+        return path.exists() or self.folders.db_url != f"sqlite:///{path}"
 
     def assignments(self) -> list[str]:
         found = (self.root / self.folders.source_directory).glob("[!.]*/*.ipynb")
@@ -136,6 +126,7 @@ class Course:
         add_given_cells(source, assignment, self.config)
         return source
 
+    @functools.cache  # noqa: B019
     def release(self, assignment: str) -> str:
         """The student's notebook, as `nbgrader generate_assignment` would write it."""
         config = copy.deepcopy(self.config)
@@ -152,29 +143,9 @@ class Course:
 
     @functools.cache  # noqa: B019
     def master(self, assignment: str) -> Master:
+        """As it is now. `OpenCourse.master` also knows the part's earlier editions."""
         path, source = self.master_path(assignment), self.read_source(assignment)
-        master = Master.of(path, source, self.release(assignment), self.folders.ignore)
-        remembered = stored.load(
-            self._prose_path(assignment), 2, lambda d: set(d["lines"]), "delete it"
-        )
-        built = self._editions_in(self.folder("release", assignment))
-        built.append(Edition(sorted(remembered or ()), [], None, False))
-        return master.knowing(built, self._editions_in(self.kept("handed-out", assignment)))
-
-    def remember_prose(self, assignment: str) -> None:
-        """So that intake knows the text that students were given, however the master changes."""
-        lines = sorted(self.master(assignment).prose)
-        stored.save(self._prose_path(assignment), 2, {"lines": lines})
-
-    def _prose_path(self, assignment: str) -> Path:
-        return self.kept("prose", assignment) / "lines.json"
-
-    def _editions_in(self, folder: Path) -> list[Edition]:
-        editions = []
-        for path in sorted(folder.glob("*.ipynb")):
-            with contextlib.suppress(ValueError):  # `build` makes it anew
-                editions.append(Edition.of(path.read_bytes()))
-        return editions
+        return Master.of(path, source, self.release(assignment), self.folders.ignore)
 
     @functools.cache  # noqa: B019
     def other_masters(self, assignment: str) -> list[Master]:
@@ -187,12 +158,12 @@ class Course:
                 masters.append(Master.of(self.master_path(other), source, json.dumps(draft)))
         return masters
 
-    def grader(self, assignment: str, for_students: bool = True, expecting: int = 0) -> Grader:
+    def grader(self, master: Master, for_students: bool = True, expecting: int = 0) -> Grader:
         """`expecting` is the number of students, if it is known."""
-        grader = Grader(self.master(assignment), self.sandbox(for_students), self.seed())
+        grader = Grader(master, self.sandbox(for_students), self.seed())
         if expecting:
             grader.expect(expecting)
-        grader.others = self.other_masters(assignment)  # read while their processes get ready
+        grader.others = self.other_masters(master.assignment)  # while their processes get ready
         return grader
 
     @functools.cache  # noqa: B019
@@ -216,35 +187,28 @@ class Course:
             )
         return sandbox
 
-    def gradebook(self) -> Gradebook:
-        url, path = self.folders.db_url, self.root / "gradebook.db"
-        if url == f"sqlite:///{path}" and (used := make_url(url).database) != str(path):
+    @contextlib.contextmanager
+    def gradebook(self) -> Iterator[Gradebook]:
+        """Open nbgrader's gradebook for a `with` block. Its failures become CourseErrors."""
+        deadlines, path = self.settings.deadlines, self.root / "gradebook.db"
+        url = self.folders.db_url
+        if url == f"sqlite:///{path}" and make_url(url).database != str(path):
             raise CourseError(
-                f"nbgrader reads this course's path as a URL, and would keep its marks in {used}. "
-                f"Move that file, if it exists, to {path}. Then rename the folder without ? and %, "
-                f"or take the `db_url` lines from the {CONFIG} that `bayes-course update` provides."
+                "nbgrader reads this course's path as a URL, and would keep its marks in "
+                f"{make_url(url).database}. Move that file, if it exists, to {path}. Then rename "
+                "the folder without ? and %."
             )
-        try:
-            _stamp_if_new(url)
-            book = Gradebook(url, self.folders.course_id)
-            is_sqlite = url.startswith("sqlite")
-            state = book.db.execute(text("PRAGMA quick_check")).scalar() if is_sqlite else "ok"
-        except DatabaseError as error:
-            if "locked" in str(error.orig):
-                raise CourseError("Another program has locked the gradebook. Try again.") from error
-            state = str(error.orig)
-        if state != "ok":
-            raise CourseError(
-                f"gradebook.db is damaged ({state}). Restore it from a backup. Or move it away and "
-                "grade again: the marks then come back from the copy in .course/marks."
-            )
-        return book
+        with open_gradebook(url, self.folders.course_id) as book:
+            lacks_dates = deadlines.percent_per_day and not deadlines.due
+            if lacks_dates and not any(part.duedate for part in book.assignments):
+                self.warn("c.Deadlines.percent_per_day has no effect until c.Deadlines.due is set.")
+            yield book
 
     def seed(self) -> int:
         """The seed of the hidden tests: made once, then the same for everyone."""
         path = self.root / ".course-secret"
         if not path.exists():
-            if any(self.root.glob("results/*/records")) or any(self.root.glob(".course/marks/*/")):
+            if any(self.root.glob("results/*/grades.csv")):
                 self.warn(
                     ".course-secret was missing, so a new one was made. The hidden inputs are now "
                     "others, and all work is graded again. To undo that, restore the old file."

@@ -10,6 +10,10 @@ TEMPLATE = INSTRUCTOR / "packaged" if (INSTRUCTOR / "packaged").is_dir() else PA
 HOLDS_ANSWERS = re.compile(r"autograder\.lessons\.(counting|\w+\.(exercises|mistakes|reference))")
 
 
+def packaged_parts() -> list[str]:
+    return sorted(path.parent.name for path in TEMPLATE.glob("source/*/*.ipynb"))
+
+
 def all_files() -> list[Path]:
     return sorted(PACKAGE.rglob("*.py"), key=Path.as_posix)
 

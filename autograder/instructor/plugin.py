@@ -56,7 +56,9 @@ class SubmissionReader(NotebookExporter):
         if is_button:  # Formgrader shows the whole log, in which our few lines would be lost
             parent.log.handlers[-1].setLevel(logging.WARNING)
         results = _take_over(parent, is_grading=True)
-        failures = [f"{r.student} is {r.status}: {r.why_withheld}" for r in results if r.score is None]
+        failures = [
+            f"{r.student} is {r.status}: {r.why_withheld}" for r in results if r.score is None
+        ]
         for result in (result for result in results if result.score is not None):
             for note in result.doubts + result.repairs:
                 parent.log.warning("%s: %s", result.student, note)
@@ -83,7 +85,9 @@ class GradesExport(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         wanted = [str(name) for name in self.assignment]
-        listed = [s for s in gradebook.students if not self.student or s.id in map(str, self.student)]
+        listed = [
+            s for s in gradebook.students if not self.student or s.id in map(str, self.student)
+        ]
         parts = [a.name for a in gradebook.assignments if not wanted or a.name in wanted]
         people = [(s.id, s.last_name, s.first_name, s.email) for s in listed]
         gradebook.db.rollback()  # ends its reading, since the results are written to it

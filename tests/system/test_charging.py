@@ -31,14 +31,6 @@ def test_a_slip_costs_its_own_cell_and_the_corpus_cell(tmp_path):
     assert "<b>located</b>, 1 student" in report
 
 
-def test_a_config_without_the_setting_charges_once_too(tmp_path):
-    config = make_course(tmp_path) / "nbgrader_config.py"
-    config.write_text(config.read_text().replace("c.Grading.charge_once = True", ""))
-    hand_in(tmp_path, "slip", solved().replacing("log_likelihoods", *SLIP))
-    graded(tmp_path)
-    assert lost(tmp_path, "slip") == {STEP, CORPUS}
-
-
 def test_the_self_study_score_agrees(execute):
     notebook = nbformat.read(ROOT / "notebooks" / PART / NOTEBOOK, 4)
     work = solved().replacing("log_likelihoods", *SLIP)

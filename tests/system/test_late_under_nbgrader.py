@@ -1,10 +1,10 @@
 """nbgrader's own commands charge what `bayes-course grade` does."""
 
+from autograder.instructor.marks.penalties import DeadlinesPlugin
 from courses import NOTEBOOK, PART, graded, hand_in, make_course, read_csv, run, scores, solved
 
 from autograder.instructor.course import Course
 from autograder.instructor.lms.receipts import Receipt
-from autograder.instructor.marks.penalties import DeadlinesPlugin
 
 POLICY = f"""
 c.Deadlines.time_zone = "UTC"

@@ -5,6 +5,7 @@ import re
 
 import nbformat
 import pytest
+from autograder.instructor.marks.copies import MarkCopy
 from courses import (
     NOTEBOOK,
     PART,
@@ -25,12 +26,10 @@ from autograder.instructor.authoring.gradescope.bundle import Bundle, Container
 from autograder.instructor.authoring.self_study import self_study
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
-from autograder.instructor.errors import CourseError
 from autograder.instructor.grading import grade_notebook
 from autograder.instructor.grading.grader import Grader
 from autograder.instructor.intake import read_submission
 from autograder.instructor.marks.answers import Answer
-from autograder.instructor.marks.copies import MarkCopy
 from autograder.instructor.master import Edition
 from autograder.instructor.reports import marking_page, marking_view
 from autograder.lessons.by_hand import Problem
@@ -195,12 +194,6 @@ def test_only_the_students_edition_changes(folder):
     cells = {cell.id: cell.source for cell in study.cells}
     assert cells["by-hand-task"] == master.exercises[0].prompt.released == FIXED
     assert ID_CELL not in cells and "posterior_space=..." in cells["another-by_hand"]
-
-
-@pytest.mark.parametrize("setting", ["c.Problems.sed = 'x'", "c.Problems.seed = True"])
-def test_a_mistyped_setting_is_named(tmp_path, setting):
-    with pytest.raises(CourseError, match="only setting of c.Problems"):
-        Course.at(make_course(tmp_path, setting)).release(PART)
 
 
 def test_a_notebook_from_before_a_warm_up_raises_nothing(tmp_path):

@@ -19,7 +19,7 @@ from autograder.instructor.package import all_files, files_used_by, student_file
 PARTS = checkout().assignments()
 LAYERS = ["", "corpus", "checks", "lessons", "study", "instructor"]
 LAYERS += [f"instructor.{name}" for name in ("intake", "isolation", "grading", "course", "lms")]
-LAYERS += [f"instructor.{name}" for name in ("marks", "reports", "authoring", "commands")]
+LAYERS += [f"instructor.{name}" for name in ("ledger", "marks", "reports", "authoring", "commands")]
 LAYERS += ["instructor.cli", "instructor.plugin"]
 
 

@@ -7,6 +7,7 @@ import sys
 import zipfile
 
 import pytest
+from autograder.instructor.lms.people import People
 from courses import NOTEBOOK, PART, graded, grades, make_course, solved, zipped
 from helpers import ROOT
 
@@ -14,7 +15,6 @@ from autograder.instructor.commands.export import Options, export
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.lms import downloads, platforms
-from autograder.instructor.lms.people import People
 from autograder.instructor.lms.receipts import Receipt
 from autograder.instructor.lms.rosters import Wanted
 

@@ -13,9 +13,8 @@ from autograder.instructor.course import Course
 from autograder.instructor.grading.records import Record
 from autograder.instructor.intake import read_submission
 from autograder.instructor.intake.work import OwnCell, Work
+from autograder.instructor.ledger.standing import Result
 from autograder.instructor.lms import names
-from autograder.instructor.lms.receipts import Receipt
-from autograder.instructor.marks.results import GRADED, StudentResult
 from autograder.instructor.reports import markup, similarity, traits
 from autograder.instructor.reports.similarity import SOLUTION
 from autograder.lessons.multinomial.exercises import part
@@ -51,7 +50,7 @@ ESSAY = (
 def student(name, *cells, **answers):
     kinds = {exercise.answer.name: exercise.answer.kind for exercise in MASTER.exercises}
     work = Work(cells=[OwnCell(kinds[n], text, [n]) for n, text in answers.items()] + [*cells])
-    return StudentResult(name, Receipt(), GRADED, record=Record(work))
+    return Result(name, record=Record(work))
 
 
 def classmates(size):
@@ -66,7 +65,7 @@ def listed(*results, master=MASTER):
 def handed_in(folder, name, notebook):
     hand_in(folder, name, notebook)
     work = read_submission(folder / "submitted" / name / PART, MASTER, [], checkout().limits)
-    return StudentResult(name, Receipt(), GRADED, record=Record(work))
+    return Result(name, record=Record(work))
 
 
 def test_names_layout_comments_and_order_leave_no_trace():

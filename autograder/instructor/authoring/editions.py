@@ -20,6 +20,7 @@ from ...study.overview import start_page
 from ..course import Course
 from ..errors import CourseError
 from ..finishing import FETCH, finish
+from ..ledger import opening
 from ..master import Master, without_markers
 from ..package import files_used_by
 from ..stored import digest
@@ -34,7 +35,9 @@ def build(course: Course, assignment: str, execute: bool = True) -> list[Path]:
     if execute and (stale := _stale_solution(course, assignment)):
         path, notebook = stale
         contents[path] = text(_executed(notebook, course.master(assignment))).encode()
-    course.remember_prose(assignment)
+    if opening.has_ledger(course):  # a copy of the repository has none until it is taught from
+        with opening.opened(course) as opened:
+            opened.note_edition(assignment, "build", is_given_out=False)
     for path, content in contents.items():
         if path == _path(course, copies.EDITION, assignment) and (copy := copies.rescue(path)):
             course.warn(f"The work that was in {path} is now in {copy}.")

@@ -10,10 +10,10 @@ from ... import files
 from ...corpus import archive, prepare, sources
 from ..course import Course
 from ..errors import CourseError
+from ..ledger import opening
 from ..master import Master
 from ..own_problems import course_value
 from ..package import PACKAGE, TEMPLATE, student_requirements
-from ..stored import digest
 from .stand_ins import CannotRecord
 from .student_package import with_answers, without_answers
 
@@ -44,8 +44,10 @@ On Google Colab, install nothing. Open {notebook} with File > Upload notebook, u
 def write(course: Course, assignment: str, with_corpus: bool) -> list[str]:
     """Write the zip, if the master's own solution passes. Returns what to tell the instructor."""
     master, release = course.master(assignment), course.release(assignment)
-    course.grader(assignment, for_students=False).prove()
+    course.grader(master, for_students=False).prove()
     packed = contents(course, master, release)
+    with opening.opened(course) as opened:
+        opened.note_edition(assignment, "handout", is_given_out=True)
     said = [f"Kept back: {name} ({why})" for name, why in master.materials.kept_back.items()]
     if course.exchange.is_dir():
         said.append(f"For the exchange, it is also in {_unpack(packed, course, assignment)}")
@@ -53,8 +55,6 @@ def write(course: Course, assignment: str, with_corpus: bool) -> list[str]:
         prepare()  # refuses a damaged archive
         packed[archive.NAME] = source.read_bytes()
     files.write(path := course.root / "handouts" / f"{assignment}.zip", zipped(assignment, packed))
-    course.remember_prose(assignment)
-    files.write(course.kept("handed-out", assignment) / f"{digest(release)[:12]}.ipynb", release)
     listed = dict.fromkeys(re.sub(rf"^({PACKAGE.name}/).*", r"\1", name) for name in packed)
     holds = f"The solution earns all its points. The handout holds: {', '.join(listed)}"
     return [holds, *said, f"Hand out {path}"]

@@ -9,8 +9,9 @@ from ... import files
 from ...checks.outline import ANSWER
 from ...corpus import sources
 from ..authoring import new_course
-from ..course import CONFIG, Course
+from ..course import Course
 from ..reports import terminal
+from ..settings import CONFIG
 from ..shell import shortest
 from . import grade, marks
 from .samples import ASSIGNMENT, COPIED, SLIPS, solved

@@ -45,14 +45,20 @@ def export(
     """Write the sheet and the zip to results/, and return what to tell the instructor."""
     course.master_path(assignment)
     with opening.opened(course) as opened:
-        ledger, master, folder = opened.ledger, opened.master(assignment), course.results(assignment)
+        ledger, master, folder = (
+            opened.ledger,
+            opened.master(assignment),
+            course.results(assignment),
+        )
         folders.look_at_submitted(course, ledger, assignment)
         receipts = {s: last.receipt for s, last in last_attempts(ledger, assignment).items()}
         platform = _platform(lms, path, list(receipts.values()))
         table, pages = folder / f"{platform.name}.csv", folder / f"{platform.name}-feedback.zip"
         others = [other.notebook for other in course.other_masters(assignment)]
         own = [receipt for receipt in receipts.values() if receipt.lms == platform.name]
-        roster = platform.roster(path or table, Wanted(options.column, master.notebook, others, own))
+        roster = platform.roster(
+            path or table, Wanted(options.column, master.notebook, others, own)
+        )
         matches = sheets.match_work(receipts, platform, roster)
         notes = roster.notes + [match.note for match in matches.values() if match.note]
         if not any(match.rows for match in matches.values()):
@@ -83,7 +89,12 @@ class _Filling:
     """Puts each grade in its row, and adds an event for it."""
 
     def __init__(
-        self, ledger: Ledger, report: ClassReport, platform: Platform, roster: Roster, options: Options
+        self,
+        ledger: Ledger,
+        report: ClassReport,
+        platform: Platform,
+        roster: Roster,
+        options: Options,
     ) -> None:
         self.ledger, self.report, self.platform = ledger, report, platform
         self.roster, self.options, self.part = roster, options, report.master.assignment
@@ -114,7 +125,9 @@ class _Filling:
             reason = self._reason_to_leave(entry, result)
             if reason:
                 earlier = self.ledger.last(Exported, self.part, result.student)
-                self._leave(entry, reason + (f" It was exported as {earlier.text}." if earlier else ""))
+                self._leave(
+                    entry, reason + (f" It was exported as {earlier.text}." if earlier else "")
+                )
             else:
                 self._fill_row(entry, result)
             if not reason or result.status == Status.FLAGGED:
@@ -125,7 +138,9 @@ class _Filling:
     def write(self, path: Path) -> None:
         """A student's row that was not filled in stays out, or its old value would go back."""
         sheet = self.roster.sheet
-        left = {entry.row.number for entry in self.roster.students} - {r.number for r in self.filled}
+        left = {entry.row.number for entry in self.roster.students} - {
+            r.number for r in self.filled
+        }
         body = [row for row in sheet.body if row.number not in left]
         dialect = {"delimiter": sheet.delimiter, "quoting": self.platform.quoting}
         sheet.write(path, body, self.roster.kept_columns, **dialect)
@@ -146,7 +161,9 @@ class _Filling:
         return ""
 
     def _leave(self, entry: StudentRow, reason: str) -> None:
-        self.notes.append(f"Left out: {entry.name or entry.lms_id} (row {entry.row.number}): {reason}")
+        self.notes.append(
+            f"Left out: {entry.name or entry.lms_id} (row {entry.row.number}): {reason}"
+        )
 
     def _fill_row(self, entry: StudentRow, result: Result) -> None:
         roster, who, score = self.roster, entry.name or entry.lms_id, self._grade(result) or 0
@@ -202,7 +219,9 @@ class _Filling:
         present = roster.sheet.text(entry.row, roster.summary_column)
         text = summaries.renewed(present, summary, earlier)
         if text != summary:
-            self.notes.append(f"Kept the feedback that was in the sheet: {entry.name or entry.lms_id}")
+            self.notes.append(
+                f"Kept the feedback that was in the sheet: {entry.name or entry.lms_id}"
+            )
         if text == present:
             return ""
         for column, cell in {roster.summary_column: text, **roster.with_summary}.items():

@@ -91,9 +91,10 @@ def judge(
     waiting: dict[str, tuple[HandedIn, Path]] = {}
     for attempt in _attempts_to_judge(opened, part, wanted):
         before = judgement(ledger, attempt)
-        if afresh or before is None or not cache.get(note_key(before)):
-            if folder := folders.folder_with(course, attempt):
-                waiting[f"{attempt.student}/{attempt.files}"] = attempt, folder
+        if before and not afresh and cache.get(note_key(before)):
+            continue
+        if folder := folders.folder_with(course, attempt):
+            waiting[f"{attempt.student}/{attempt.files}"] = attempt, folder
     if not waiting:
         return 0
 

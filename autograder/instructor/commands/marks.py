@@ -49,7 +49,11 @@ def take(
     course: Course, assignment: str, paths: list[Path], replace: bool = False
 ) -> tuple[list[str], list[str]]:
     """Enter the marks of these files, if any. Also returns why each row was left out."""
-    course.master_path(assignment)
+    if paths and assignment not in course.assignments():
+        raise CourseError(
+            f"There is no assignment {assignment!r}. This course has: "
+            f"{', '.join(course.assignments())}. For marks from outside a notebook, add --out-of."
+        )
     entries = {path: marker_files.read(path) for path in paths}
     with opening.opened(course) as opened:
         lines, refusals = [], []
@@ -57,10 +61,14 @@ def take(
             found = opened.refresh(assignment)
             master = ClassReport(course, found).master
             answers = answers_of(master, found.by_student.values())
-            codes = {answer_code(master, s, c.name) for s in found.by_student for c in master.graded}
+            codes = {
+                answer_code(master, s, c.name) for s in found.by_student for c in master.graded
+            }
             for path, rows in entries.items():
                 if not any(row.answer in codes for row in rows):
-                    raise CourseError(f"{path} has no answer of {assignment}. Is it another part's?")
+                    raise CourseError(
+                        f"{path} has no answer of {assignment}. Is it another part's?"
+                    )
             stale = codes - {answer.code for answer in answers}
             rows = [row for own in entries.values() for row in own]
             merge = merging.merge(opened.ledger, assignment, rows, answers, stale, replace)

@@ -62,7 +62,9 @@ def _parts_with_moved_penalties(opened: OpenCourse, part: str) -> list[str]:
 def _warn_of_dates(opened: OpenCourse, part: str, found: PartResults) -> None:
     course, calendar = opened.course, found.calendar
     for row in calendar.strangers:
-        course.warn(f"{extensions.NAME}, row {row.row}: nobody called {row.student!r} is known yet.")
+        course.warn(
+            f"{extensions.NAME}, row {row.row}: nobody called {row.student!r} is known yet."
+        )
     due = calendar.rules.due.get(part)
     if due and calendar.nbgraders_due(part) not in (None, due):
         course.warn(f"The gradebook had another due date for {part}. nbgrader_config.py's counts.")

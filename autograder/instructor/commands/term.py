@@ -67,7 +67,7 @@ def _weights(opened: OpenCourse, with_marks: list[str]) -> dict[str, float]:
     if unknown := [name for name in course.settings.term.weights if name not in known]:
         raise CourseError(
             f"c.Term.weights names {unknown[0]!r}, but this course has: {', '.join(known)}. If it "
-            f"stands for outside marks, take them in: bayes-course marks {unknown[0]} FILE --out-of N"
+            "stands for outside marks, take them in with `bayes-course marks NAME FILE --out-of N`."
         )
     if course.settings.term.weights:
         return dict(sorted(course.settings.term.weights.items()))

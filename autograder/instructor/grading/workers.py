@@ -130,4 +130,6 @@ def _graded_by(grader: Grader, folder: Path, previous: Record | None) -> Record:
 
 
 def _failed(grader: Grader, cause: str) -> Record:
-    return replace(grader.blank_record(Work()), failure=f"The grader failed on this submission: {cause}")
+    return replace(
+        grader.blank_record(Work()), failure=f"The grader failed on this submission: {cause}"
+    )

@@ -1,9 +1,11 @@
 """A student's attempts at a part, in the order in which they were made."""
 
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 
 from nbgrader.utils import parse_utc
 
+from .. import times
 from .events import Folder, FolderChecked, HandedIn, Judged, TimeRead
 from .store import Ledger
 
@@ -41,10 +43,17 @@ def judgement(ledger: Ledger, attempt: HandedIn) -> Judged | None:
     return next((event for event in reversed(judged) if event.files == attempt.files), None)
 
 
+def read_timestamp(text: str) -> datetime:
+    """In nbgrader's form as nbgrader reads it, which would guess at any other."""
+    if re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d", text):
+        return parse_utc(text)
+    return times.read(text, UTC)
+
+
 def time_of(attempt: HandedIn) -> datetime | None:
     """By its timestamp.txt, if that holds a time."""
     try:
-        return parse_utc(attempt.timestamp or None)
+        return read_timestamp(attempt.timestamp) if attempt.timestamp else None
     except (ValueError, OverflowError):
         return None
 

@@ -23,6 +23,12 @@ def note_release_folder(course: Course, ledger: Ledger, part: str) -> None:
             note(ledger, part, Edition.of(path.read_bytes()), "release/", is_given_out=False)
 
 
+def given_out_parts(ledger: Ledger) -> list[str]:
+    """Those that have been handed out or graded."""
+    parts = ledger.parts(EditionMade)
+    return [part for part in parts if any(e.is_given_out for e in ledger.find(EditionMade, part))]
+
+
 def informed_master(course: Course, ledger: Ledger, part: str) -> Master:
     """The master, with all that is known of its other editions."""
     master = course.master(part)

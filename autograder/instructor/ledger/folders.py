@@ -19,7 +19,9 @@ NO_FILES = short_digest([])
 LARGEST_READ = 100_000_000  # bytes. A larger file is known by its name and size.
 
 
-def look_at_submitted(course: Course, ledger: Ledger, part: str, trusted: str | None = None) -> None:
+def look_at_submitted(
+    course: Course, ledger: Ledger, part: str, trusted: str | None = None
+) -> None:
     """Add an event for each student's folder that is not as the ledger knows it.
 
     The folder of `trusted` counts as their last attempt, even if it holds an earlier one.
@@ -105,7 +107,9 @@ def _take_note(ledger: Ledger, found: HandedIn, folder: Path, is_trusted: bool) 
         return Folder.EARLIER_ATTEMPT
     mended = earlier or last  # a person has changed the folder, which makes no new attempt
     timestamp = found.timestamp or mended.timestamp
-    ledger.add(replace(mended, source=SOURCE, files=found.files, timestamp=timestamp, is_older=False))
+    ledger.add(
+        replace(mended, source=SOURCE, files=found.files, timestamp=timestamp, is_older=False)
+    )
     return Folder.LAST_ATTEMPT
 
 

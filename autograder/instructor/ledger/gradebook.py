@@ -175,6 +175,7 @@ class _Reader:
         """`since` holds what the ledger has learned after this copy was written."""
         value, before = (grade["manual_score"], grade["extra_credit"]), (put.score, put.extra)
         is_resolved = put.is_queried and not grade["needs_manual_grade"]
+        is_resolved &= grade["auto_score"] == put.earned  # or stock nbgrader has cleared the flag
         if self.is_old:
             known = [event.value for event in since]
             if value == (None, None):  # emptied boxes all look alike, so only the latest counts
@@ -280,7 +281,10 @@ def _write(
         _set_marks(changes, submission, result, bool(was_flagged))
         extension = (late.due - due if late.due and due else timedelta()) or None
         changes.set(
-            SubmittedAssignment, submission.assignment, timestamp=late.handed_in, extension=extension
+            SubmittedAssignment,
+            submission.assignment,
+            timestamp=late.handed_in,
+            extension=extension,
         )
         students[student] = {
             "submission": submission.assignment["id"],
@@ -298,7 +302,9 @@ def _set_marks(changes: rows.Changes, own: Submission, result: Result, was_flagg
     if not (is_flagged or was_flagged):  # then the flag is the marker's own
         is_flagged = own.notebook["flagged"]
     penalty = result.penalty or None
-    changes.set(SubmittedNotebook, own.notebook, flagged=is_flagged, late_submission_penalty=penalty)
+    changes.set(
+        SubmittedNotebook, own.notebook, flagged=is_flagged, late_submission_penalty=penalty
+    )
     for name, grade in own.grades.items():
         box = result.boxes[name]
         changes.set(

@@ -137,7 +137,9 @@ def add_submissions(book: Gradebook, master: Master, students: list[str]) -> Non
         new[SubmittedAssignment].append(
             {"id": whole, "assignment_id": notebook.assignment_id, "student_id": student}
         )
-        new[SubmittedNotebook].append({"id": own, "assignment_id": whole, "notebook_id": notebook.id})
+        new[SubmittedNotebook].append(
+            {"id": own, "assignment_id": whole, "notebook_id": notebook.id}
+        )
         new[Grade] += [{"notebook_id": own, "cell_id": cell.id} for cell in notebook.grade_cells]
         new[Comment] += [{"notebook_id": own, "cell_id": c.id} for c in notebook.solution_cells]
     for kind, rows in new.items():

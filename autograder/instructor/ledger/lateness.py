@@ -8,14 +8,12 @@ import math
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from nbgrader.utils import parse_utc
-
 from .. import times
 from ..errors import CourseError
 from ..lms import extensions, platforms
 from ..lms.extensions import EVERY_PART, Extension
 from ..settings import Deadlines
-from .attempts import attempts, time_on_sheet
+from .attempts import attempts, read_timestamp, time_on_sheet
 from .events import DateSet, ExtensionsRead, HandedIn
 from .people import People, Person
 from .store import Ledger
@@ -150,7 +148,9 @@ class Calendar:
         full = (late.days - spent) * rules.percent_per_day
         percent = min(full, rules.at_most_percent)
         if spent:
-            reason += f" Grace days cover {spent}, which leaves {grace_left - spent} for later parts."
+            reason += (
+                f" Grace days cover {spent}, which leaves {grace_left - spent} for later parts."
+            )
         if percent:
             reason += f" The penalty is {rules.percent_per_day:g}% of the full points a day"
             reason += f" for {_days(late.days - spent)}"
@@ -159,7 +159,8 @@ class Calendar:
 
     def parts_due_before(self, part: str) -> list[str]:
         parts = {*self.rules.due, *self.ledger.parts(DateSet), part}
-        order = [p for _, p in sorted((due, p) for p in parts if (due := self.class_due(p)))]
+        dated = [(due, name) for name in parts if (due := self.class_due(name))]
+        order = [name for _, name in sorted(dated)]
         return order[: order.index(part)]
 
     def _date_in_file(self, person: Person, part: str, due: datetime) -> datetime | None:
@@ -168,7 +169,9 @@ class Calendar:
             return None
         if granted.until:
             return max(due, granted.until)
-        return times.in_utc(times.on_the_wall(due, self.zone) + (granted.days or 0) * DAY, self.zone)
+        return times.in_utc(
+            times.on_the_wall(due, self.zone) + (granted.days or 0) * DAY, self.zone
+        )
 
     def _has_extension(self, person: Person, attempt: HandedIn) -> bool:
         grants = [self.granted(one, attempt.part) for one in _concerned(person, attempt.part)]
@@ -183,7 +186,7 @@ class Calendar:
                 if self.granted(one, part).handed_in:
                     return self.granted(one, part).handed_in
         if attempt.timestamp:
-            return parse_utc(attempt.timestamp)
+            return read_timestamp(attempt.timestamp)
         text = attempt.receipt.handed_in or time_on_sheet(self.ledger, attempt)
         return times.read(text, self.zone) if text and self.rules.is_set else None
 

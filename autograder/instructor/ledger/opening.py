@@ -122,6 +122,21 @@ def opened(course: Course, accept_loss: bool = False) -> Iterator[OpenCourse]:
                 ledger.copy_to(backup)
 
 
+def prepare(course: Course) -> None:
+    """Make sure that the course has a ledger."""
+    with opened(course):
+        pass
+
+
+def upgrade_if_old(course: Course) -> bool:
+    """Returns whether it was, in which case its masters and settings must be read again."""
+    path = course.root / LEDGER
+    is_old = not (path.exists() and path.stat().st_size) and upgrade.is_due(course)
+    if is_old:
+        prepare(course)
+    return is_old
+
+
 def has_ledger(course: Course) -> bool:
     return (course.root / LEDGER).exists()
 

@@ -238,12 +238,14 @@ def _are_surely_two(first: Person, second: Person) -> bool:
 def _namesakes(receipts: dict[tuple[str, str], Receipt], rows: list[Listed]) -> set[Key]:
     """The names that stand for more than one person, each with its platform."""
     seen = Counter(
-        (part, receipt.lms, bare(receipt.name)) if receipt.lms else (part, PLAIN, student.casefold())
+        (part, receipt.lms, bare(receipt.name))
+        if receipt.lms
+        else (part, PLAIN, student.casefold())
         for (part, student), receipt in receipts.items()
     )
     seen |= Counter((row.part, row.lms, bare(row.name)) for row in rows)
     found = {(lms, name) for (_, lms, name), count in seen.items() if count > 1}
-    emails = defaultdict(set)
+    emails: dict[Key, set[str]] = defaultdict(set)
     for row in rows:
         emails[row.lms, bare(row.name)] |= {x.casefold() for x in row.logins if "@" in x}
     return found | {key for key, addresses in emails.items() if len(addresses) > 1}

@@ -129,7 +129,12 @@ class _Scorer:
         settings: Settings,
         calendar: Calendar,
     ) -> None:
-        self.ledger, self.masters, self.settings, self.calendar = ledger, masters, settings, calendar
+        self.ledger, self.masters, self.settings, self.calendar = (
+            ledger,
+            masters,
+            settings,
+            calendar,
+        )
         self._counted: dict[str, Master] = {}
 
     def counted_master(self, part: str) -> Master:
@@ -228,7 +233,9 @@ class _Scorer:
                     earned = None
                 else:
                     earned = record.credit(cell)
-                mark = None if exercise.answer.name in void else standing(scores[name], answer, theirs)
+                mark = (
+                    None if exercise.answer.name in void else standing(scores[name], answer, theirs)
+                )
                 said = standing(comments[name], answer, theirs)
                 boxes[name] = Box(answer, cell.points, earned, mark, said)
         return boxes

@@ -19,7 +19,9 @@ SAME_MOMENT = timedelta(minutes=2)
 SAME_SITTING = 12 * 3600  # seconds between saving a sheet and the download that goes with it
 
 
-def match_work(receipts: dict[str, Receipt], platform: Platform, roster: Roster) -> dict[str, Match]:
+def match_work(
+    receipts: dict[str, Receipt], platform: Platform, roster: Roster
+) -> dict[str, Match]:
     """For each student's submission, the rows that it belongs to."""
     return {name: _match(name, receipt, platform, roster) for name, receipt in receipts.items()}
 
@@ -75,7 +77,9 @@ def _match(student: str, receipt: Receipt, platform: Platform, roster: Roster) -
     name = (receipt.name or student).casefold()
     rows = [row for row in roster.students if name in map(str.casefold, row.logins)]
     if len({row.lms_id for row in rows}) > 1:
-        return Match([], f"{student} fits several rows, which cannot be told apart.", is_unsure=True)
+        return Match(
+            [], f"{student} fits several rows, which cannot be told apart.", is_unsure=True
+        )
     return Match(rows)
 
 

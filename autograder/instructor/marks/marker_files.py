@@ -8,7 +8,7 @@ from ..lms.sheets import Row, Sheet
 
 COLUMNS = ("answer", "score", "out_of", "met", "comment", "marker", "rubric", "version")
 NUMBER = re.compile(r"(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
-FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")  # as marking.js puts it
+FORMULA_GUARD = re.compile(r"""((?:^|[;\t\n])[\s";]*)'(?='*[=+\-@])""")  # as marking.js puts it
 SWALLOWED_ROW = re.compile(r"\ba[0-9a-f]{12}\b.*\bv[0-9a-f]{10}\b")  # its two codes, in one cell
 
 
@@ -64,6 +64,6 @@ def _entry(sheet: Sheet, row: Row, columns: dict[str, int | None]) -> Entry:
         raise sheet.problem(row, "a quotation mark is not closed.")
     cells = {name: sheet.text(row, column) for name, column in columns.items()}
     cells |= {name: cells[name].lower() for name in ("answer", "rubric", "version")}
-    cells["comment"] = FORMULA_GUARD.sub("", plain_comment(typed["comment"]))
+    cells["comment"] = FORMULA_GUARD.sub(r"\1", plain_comment(typed["comment"]))
     path = sheet.path
     return Entry(f"{path}, row {row.number}", path.name, path.stat().st_mtime, **cells)

@@ -25,7 +25,12 @@ class Merge:
 
 
 def merge(
-    ledger: Ledger, part: str, entries: list[Entry], answers: list[Answer], stale: set[str], replace: bool
+    ledger: Ledger,
+    part: str,
+    entries: list[Entry],
+    answers: list[Answer],
+    stale: set[str],
+    replace: bool,
 ) -> Merge:
     """Add the entries' news to the ledger. `stale` holds the codes of work that is not graded."""
     outcome, by_code = Merge(), {answer.code: answer for answer in answers}
@@ -41,7 +46,9 @@ def merge(
         if fault := row.fault():
             outcome.refusals.append(row.about(fault))
         elif row.is_from_an_older_file:
-            outcome.notes.append(row.about(f"passed over, since {entry.marker} has saved a later file."))
+            outcome.notes.append(
+                row.about(f"passed over, since {entry.marker} has saved a later file.")
+            )
         elif row.changes_score or row.changes_comment:
             news[entry.answer].append(row)
         elif entry.score:
@@ -187,12 +194,16 @@ def _settle(outcome: Merge, rivals: list[_Row], replace: bool) -> None:
     if any(other.said != row.said for other in rivals):
         entries = (rival.entry for rival in rivals)
         told = " and ".join(f"{e.score} by {e.marker} ({e.place})" for e in entries)
-        outcome.refusals.append(row.about(f"conflict. The scores, ticks or comments differ: {told}."))
+        outcome.refusals.append(
+            row.about(f"conflict. The scores, ticks or comments differ: {told}.")
+        )
         return
     conflict = row.conflict()
     if conflict and not replace:
         outcome.refusals.append(row.about(f"conflict. {conflict}"))
-    elif not any([rival.enter() for rival in rivals]):
+        return
+    changed = [rival.enter() for rival in rivals]
+    if not any(changed):
         outcome.known += 1
     else:
         outcome.taken += 1

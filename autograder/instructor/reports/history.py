@@ -12,7 +12,9 @@ from ..lms.extensions import EVERY_PART, Extension
 from ..tables import number
 
 
-def history(ledger: Ledger, people: People, person: Person, zone: tzinfo, part: str | None) -> list[str]:
+def history(
+    ledger: Ledger, people: People, person: Person, zone: tzinfo, part: str | None
+) -> list[str]:
     """A line for each event that concerns the person, in one part or in all."""
     lines, teller = [], _Teller(ledger, people, person, zone)
     for event in ledger.everything():
@@ -150,7 +152,9 @@ def _of_a_score(event: events.Scored) -> str:
         by += f", {event.source}"
     if event.value == (None, None):
         return f"The mark for {event.cell} was withdrawn ({by})."
-    given = [] if event.score is None else [f"{number(event.score)} of {number(event.points) or '?'}"]
+    given = (
+        [] if event.score is None else [f"{number(event.score)} of {number(event.points) or '?'}"]
+    )
     if event.extra:
         given.append(f"{number(event.extra)} of extra credit")
     if event.is_unsure:

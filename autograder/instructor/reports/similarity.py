@@ -1,7 +1,5 @@
 """Signs of copying, for a person to look at: similar.csv, and a section of the class report."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,20 +9,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ... import files
 from ...checks.outline import ANSWER
 from ...checks.verdicts import LOCATED
 from .. import cache
 from ..course import Course
 from ..intake.matching import continued
 from ..intake.work import OwnCell, Work
+from ..ledger.standing import Result
 from ..lms import platforms
-from ..marks.results import StudentResult
 from ..master import Master, defined_names, defines, without_markers
 from ..package import files_used_by
+from ..tables import write_table
 from . import evidence, traits
 from .evidence import CODE, COMMENTS, SENTENCES, Kind
-from .markup import never_a_formula
 from .traits import Traits
 
 SOLUTION, OTHER_CELLS = "(the solution)", "Other cells"
@@ -43,8 +40,8 @@ class Sign:
 
 @dataclass
 class Pair:
-    student: StudentResult
-    other: StudentResult | None  # None is the solution
+    student: Result
+    other: Result | None  # None is the solution
     signs: list[Sign]
     mistakes: list[str]
     strength: float  # 1 is just enough to be listed
@@ -70,20 +67,18 @@ class _Comparison:
         return {kind.name: float(amount) for kind, amount in found.items() if amount}
 
 
-def write(course: Course, master: Master, results: list[StudentResult]) -> list[Pair]:
+def write(course: Course, master: Master, results: list[Result]) -> list[Pair]:
     """Writes similar.csv, and returns the `pairs` that similar.html shows."""
-    pairs, text = find(master, results), io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(COLUMNS)
+    pairs, rows = find(master, results), []
     for pair in pairs:
         other_id, other_name = (o.student, o.receipt.name) if (o := pair.other) else (SOLUTION, "")
         row = [pair.student.student, other_id, f"{pair.strength:.1f}", pair.summary]
-        writer.writerow(map(never_a_formula, [*row, pair.student.receipt.name, other_name]))
-    files.write(course.results(master.assignment) / "similar.csv", text.getvalue())
+        rows.append([*row, pair.student.receipt.name, other_name])
+    write_table(course.results(master.assignment) / "similar.csv", COLUMNS, rows)
     return pairs
 
 
-def find(master: Master, results: list[StudentResult]) -> list[Pair]:
+def find(master: Master, results: list[Result]) -> list[Pair]:
     """The strongest first."""
     students = _one_of_each_team([result for result in results if result.record.work.cells])
     titles = [exercise.title for exercise in master.exercises] + [OTHER_CELLS]
@@ -137,10 +132,10 @@ def _weighed(master: Master, answers: list[Answers], made: list[list[str]]) -> l
     return pairs + [pair(a, None, against[a]) for (a,) in np.argwhere(against >= 1).tolist()]
 
 
-def _one_of_each_team(results: list[StudentResult]) -> list[StudentResult]:
+def _one_of_each_team(results: list[Result]) -> list[Result]:
     """Where uploads are numbered, one number on the same work is one file, shared by a group."""
 
-    def upload(result: StudentResult) -> object:
+    def upload(result: Result) -> object:
         if not (platforms.named(result.receipt.lms).numbers_uploads and result.receipt.uploaded):
             return result.student
         return *result.receipt.uploaded, *(cell.source for cell in result.record.work.cells)

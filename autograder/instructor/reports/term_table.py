@@ -36,7 +36,9 @@ class TermTable:
             column.overflow = "fold"
         for row in self.rows if len(self.rows) <= LONGEST_TABLE else withheld[:LONGEST_TABLE]:
             total = "withheld" if row.total is None else f"{number(row.total)}%"
-            table.add_row(printable(row.person.id), *(_shown(row, part) for part in row.parts), total)
+            table.add_row(
+                printable(row.person.id), *(_shown(row, part) for part in row.parts), total
+            )
         if table.rows:
             console.print(table)
         weights = ", ".join(f"{part} {weight:g}" for part, weight in self.weights.items())

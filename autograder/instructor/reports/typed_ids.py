@@ -3,13 +3,13 @@
 from collections import defaultdict
 
 from ...checks.outline import ExerciseCells
-from ..marks.results import StudentResult
+from ..ledger.standing import Result
 from ..master import Master
 
 MOST_NAMED = 5
 
 
-def id_concerns(master: Master, results: list[StudentResult], course: str) -> dict[str, list[str]]:
+def id_concerns(master: Master, results: list[Result], course: str) -> dict[str, list[str]]:
     """By student. `course` is today's value, or empty if all have the same problem."""
     concerns: dict[str, list[str]] = defaultdict(list)
     graded = [result for result in results if result.record.verdicts]
@@ -40,12 +40,12 @@ def id_concerns(master: Master, results: list[StudentResult], course: str) -> di
     return {student: list(dict.fromkeys(found)) for student, found in concerns.items()}
 
 
-def _lacks_id(result: StudentResult, test: str) -> bool:
+def _lacks_id(result: Result, test: str) -> bool:
     verdict = result.record.verdicts.get(test)
     return verdict is not None and verdict.absence == "no id"
 
 
-def _without_id(result: StudentResult, exercise: ExerciseCells) -> str:
+def _without_id(result: Result, exercise: ExerciseCells) -> str:
     if exercise.answer.name in result.record.work.unasked:
         return f"Has no cell for an id in {exercise.title}, so there is no table to judge it on."
     return f"Gave no id for {exercise.title}, so its checks count as not attempted."

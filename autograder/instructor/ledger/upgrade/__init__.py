@@ -11,7 +11,8 @@ from pathlib import Path
 
 from .... import files
 from ... import installed
-from ...course import CONFIG, Course
+from ...course import Course
+from ...settings import CONFIG
 from ...shell import shortest
 from ..store import Ledger
 from . import settings

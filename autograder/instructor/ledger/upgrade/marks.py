@@ -30,17 +30,26 @@ class OldMarks:
         self.master, self.points = master, points
         self.copy = copy or {"submission": None, "shown": {}, "marks": {}, "replaced": []}
         self.grades, self.comments = (rows.grades, rows.comments) if rows else ({}, {})
-        self.is_its_gradebook = rows is not None and rows.assignment["id"] == self.copy["submission"]
+        self.is_its_gradebook = (
+            rows is not None and rows.assignment["id"] == self.copy["submission"]
+        )
         self.about: dict = {"part": master.assignment, "student": student, "source": SOURCE}
 
     @property
     def has_any(self) -> bool:
-        values = [row.get(n) for row in (*self.grades.values(), *self.comments.values()) for n in TYPED]
+        values = [
+            row.get(n) for row in (*self.grades.values(), *self.comments.values()) for n in TYPED
+        ]
         values += [m[n] for m in self.copy["marks"].values() for n in ("score", "extra", "comment")]
         return any(value not in (None, "") for value in values)
 
     def add_events(
-        self, ledger: Ledger, shown: dict[str, str], last: HandedIn, present: Record, recheck: list[str]
+        self,
+        ledger: Ledger,
+        shown: dict[str, str],
+        last: HandedIn,
+        present: Record,
+        recheck: list[str],
     ) -> None:
         """`shown` has the digests of what Formgrader showed, and `present` is the folder's work."""
         self.shown, self.last, self.present = shown, last, present
@@ -54,8 +63,14 @@ class OldMarks:
         mark, grade = self.copy["marks"].get(name), self.grades.get(name)
         copied = (mark["score"], mark["extra"]) if mark else (None, None)
         if mark:
-            event = Scored(cell=name, answer=self._digest(name, mark["scored"]), score=copied[0], **self.about)
-            event.extra, event.marker, event.met = copied[1], mark.get("marker", ""), mark.get("met", [])
+            event = Scored(
+                cell=name, answer=self._digest(name, mark["scored"]), score=copied[0], **self.about
+            )
+            event.extra, event.marker, event.met = (
+                copied[1],
+                mark.get("marker", ""),
+                mark.get("met", []),
+            )
             event.points, event.earned = mark["scored"]["points"], mark["scored"]["earned"]
             found.append(event)
         if grade:
@@ -66,7 +81,9 @@ class OldMarks:
             elif not self.is_its_gradebook and typed not in (copied, (None, None)):
                 # Without a copy, only Formgrader's flag tells a mark for an earlier answer.
                 is_known = self.copy["submission"] is None and not grade["needs_manual_grade"]
-                is_known |= self.copy["submission"] is None and bool(recheck) and name not in recheck
+                is_known |= (
+                    self.copy["submission"] is None and bool(recheck) and name not in recheck
+                )
                 found.append(self._typed(name, grade, self._shown(name) if is_known else ""))
         for earlier, later in zip(found, found[1:], strict=False):
             later.withdraws = earlier.answer
@@ -91,7 +108,11 @@ class OldMarks:
         for version, text in texts:
             if text != before:
                 replaced = found[-1].answer if found else None
-                found.append(Commented(cell=name, answer=version, text=text, withdraws=replaced, **self.about))
+                found.append(
+                    Commented(
+                        cell=name, answer=version, text=text, withdraws=replaced, **self.about
+                    )
+                )
             before = text
         return found
 

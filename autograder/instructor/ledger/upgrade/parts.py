@@ -52,13 +52,17 @@ class OldPart:
         for student in self.students:
             student.add_events(upgraded.master(self.part))
         self._add_dates()
-        add_sheet_facts(self.ledger, self.part, _load(self._kept("marks", ".sheets", f"{self.part}.json"), 1))
+        add_sheet_facts(
+            self.ledger, self.part, _load(self._kept("marks", ".sheets", f"{self.part}.json"), 1)
+        )
         if self.students:
             add_exports(upgraded, self.ledger, self.part)
         left_out = self.course.results(self.part) / "left-out.txt"
         if left_out.exists():
             lines = left_out.read_text("utf-8").splitlines()
-            self.ledger.add(Downloaded(part=self.part, source=SOURCE, left_out=lines, passed_over={}))
+            self.ledger.add(
+                Downloaded(part=self.part, source=SOURCE, left_out=lines, passed_over={})
+            )
 
     def master(self) -> Master:
         return editions.informed_master(self.course, self.ledger, self.part)
@@ -66,14 +70,16 @@ class OldPart:
     def _note_editions(self) -> None:
         is_used = bool(self.course.students(self.part))
         is_used |= (self.course.root / "handouts" / f"{self.part}.zip").exists()
-        found = {path: is_used for path in self.course.folder("release", self.part).glob("*.ipynb")}
+        found = dict.fromkeys(self.course.folder("release", self.part).glob("*.ipynb"), is_used)
         found |= dict.fromkeys(self._kept("handed-out", self.part).glob("*.ipynb"), True)
         for path, is_given_out in found.items():
             with suppress(ValueError):
                 edition = Edition.of(path.read_bytes())
                 editions.note(self.ledger, self.part, edition, SOURCE, is_given_out)
         if prose := _load(self._kept("prose", self.part, "lines.json"), 2):
-            editions.note(self.ledger, self.part, Edition(prose["lines"], [], None, False), SOURCE, False)
+            editions.note(
+                self.ledger, self.part, Edition(prose["lines"], [], None, False), SOURCE, False
+            )
         if is_used:
             edition = Edition.of(self.course.release(self.part))
             editions.note(self.ledger, self.part, edition, SOURCE, True)
@@ -90,7 +96,9 @@ class OldPart:
             ours, theirs = covered.get(student or "/due", [None, None])
             own = theirs if seconds is not None and seconds == ours else seconds
             if own is not None:
-                self.ledger.add(DateSet(part=self.part, student=student, source=SOURCE, seconds=own))
+                self.ledger.add(
+                    DateSet(part=self.part, student=student, source=SOURCE, seconds=own)
+                )
         if self.dates:
             with self.course.gradebook() as book:
                 gradebook_rows.lock(book)
@@ -112,12 +120,18 @@ class _OldStudent:
         self.has_present_tests = data.get("tests") in _old_tests_digests(master)
         self.work = None  # as the folder has it now
         if self.folder.is_dir():
-            self.work = read_submission(self.folder, master, course.other_masters(name), course.limits)
+            self.work = read_submission(
+                self.folder, master, course.other_masters(name), course.limits
+            )
 
     def add_events(self, master: Master) -> None:
         part, ledger = self.part, self.part.ledger
         marks = OldMarks(
-            master, self.student, part.copies.get(self.student), part.rows.get(self.student), part.points
+            master,
+            self.student,
+            part.copies.get(self.student),
+            part.rows.get(self.student),
+            part.points,
         )
         if self.work is None and not marks.has_any:  # they were taken out of the course
             return
@@ -153,7 +167,9 @@ class _OldStudent:
         earlier = [p for p in folders.earlier_folder(self.folder).glob("*") if p.name.isdigit()]
         for folder in [*sorted(earlier, key=lambda path: int(path.name)), self.folder]:
             receipt = self._receipt(folder)
-            attempt = folders.describe(folder, self.part.ledger, self.part.part, self.student, receipt)
+            attempt = folders.describe(
+                folder, self.part.ledger, self.part.part, self.student, receipt
+            )
             attempt.source = SOURCE
             self.part.ledger.add(attempt)
         return attempt
@@ -188,7 +204,10 @@ def _is_same(graded: Work, present: Work) -> bool:
     old, new = ([c for c in work.cells if not c.is_spare] for work in (graded, present))
     if not graded.layout:
         new = [replace(cell, pictures={}) for cell in new]
-    answers = [[(c.kind, c.source, c.answers, c.pictures) for c in cells if c.answers] for cells in (old, new)]
+    answers = [
+        [(c.kind, c.source, c.answers, c.pictures) for c in cells if c.answers]
+        for cells in (old, new)
+    ]
     has_no_new_cell = {cell.source for cell in new} <= {cell.source for cell in old}
     return bool(graded.flag) == bool(present.flag) and answers[0] == answers[1] and has_no_new_cell
 

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from .... import files
-from ...course import CONFIG
+from ... import installed
+from ...settings import CONFIG
 
 STEPS = r"(?:RebuildAgainstMaster|GradeInIsolation)"
 GONE = re.compile(
@@ -12,14 +13,13 @@ GONE = re.compile(
     r"|^(?:# A slip costs its own cell.*\n)?c\.Grading\.charge_once = True.*\n?"
 )
 ADDED = {  # each setting, unless the config has it
-    "c.ExportApp.plugin_class": '''
+    "c.ExportApp.plugin_class": """
 c.ExportApp.plugin_class = "autograder.instructor.plugin.GradesExport"  # no 0 for withheld grades
-''',
+""",
     "c.ExchangeCollect.update": """
 c.ExchangeCollect.update = True  # or a resubmission is never collected
 """,
 }
-IGNORED = ("/ledger.db*", "/backups/", "/extensions.csv", "marks-*.csv")
 
 
 def is_old(root: Path) -> bool:
@@ -29,10 +29,7 @@ def is_old(root: Path) -> bool:
 
 def rewrite(root: Path) -> list[str]:
     """Returns what to tell the instructor."""
-    ignored = _read(root / ".gitignore")
-    if lacking := [line for line in IGNORED if line not in ignored.splitlines()]:
-        lines = [ignored, "# Grades and students' names.", *lacking, ""]
-        _write(root / ".gitignore", "\n".join(lines))
+    installed.extend_gitignore(root)
     if not (root / CONFIG).is_file():
         return []
     old = _read(root / CONFIG)

@@ -115,7 +115,7 @@ function goToUnmarked() {
 }
 
 function csvCell(value) {
-  const text = value.trim().replace(/^(?='*[=+\-@])/, "'"); // or a spreadsheet would run it
+  const text = value.trim().replace(/((?:^|[;\t\r\n])[\s";]*)(?='*[=+\-@])/g, "$1'"); // or a spreadsheet would run it
   return `"${text.replaceAll('"', '""')}"`;
 }
 
