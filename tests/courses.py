@@ -25,6 +25,9 @@ from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 from autograder.instructor.grading.grader import Grader
 from autograder.instructor.isolation.sandbox import Sandbox
+from autograder.instructor.ledger import downloads, opening
+from autograder.instructor.ledger.attempts import last_attempts
+from autograder.instructor.ledger.events import Downloaded
 from autograder.instructor.master import squeezed, without_markers
 
 PART = samples.ASSIGNMENT
@@ -90,6 +93,27 @@ def stub_the_checks(monkeypatch):
 def graded(folder, download=None, part=PART, force=False):
     """Grade in this process, which spares importing nbgrader again."""
     return grading.grade(Course.at(folder), part, download, jobs=1, force=force)
+
+
+def take_download_in(folder, download, part=PART):
+    """Without grading it. Returns each student's last receipt."""
+    with opening.opened(Course.at(folder)) as opened:
+        downloads.import_download(opened.course, opened.ledger, opened.master(part), download)
+    return receipts(folder, part)
+
+
+def receipts(folder, part=PART):
+    with opening.opened(Course.at(folder)) as opened:
+        return {s: last.receipt for s, last in last_attempts(opened.ledger, part).items()}
+
+
+def events(folder, kind, part=PART, student=None):
+    with opening.opened(Course.at(folder)) as opened:
+        return opened.ledger.find(kind, part, student)
+
+
+def left_out(folder):
+    return events(folder, Downloaded)[-1].left_out
 
 
 def zipped(files):

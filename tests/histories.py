@@ -53,6 +53,10 @@ DESTRUCTIBLE += ["backups", ".course-secret", "release"]
 REFUSALS = ("Nothing is graded and up to date", "is gone, and it granted")
 
 
+class WrongNumber(AssertionError):
+    pass
+
+
 @dataclass
 class Upload:
     number: int
@@ -240,12 +244,8 @@ class History:
 
     def take_in_an_old_one(self):
         self.take_in(self.rng.choice(self.downloads))
-        self.take_in_nothing_old()
-
-    def take_in_nothing_old(self):
-        """Moving a folder away and giving the same old download again is how one insists on it."""
-        if self.source != "exchange":
-            self.check()
+        self.check()
+        if self.source != "exchange":  # giving it twice, with the folder gone, would insist on it
             self.take_in(self.downloads[-1])
 
     # The instructor
@@ -476,8 +476,7 @@ class History:
             self.model.uploads[user][upload.number] = upload
         if self.source != "moodle":  # its sheet would tell of the new upload
             for user, found in self.exported(sheet).items():
-                right = [before[user], self.model.grade(user)]
-                assert found is None or any(_is_close(found, r) for r in right), self.happened
+                self.compare(found, before[user], self.model.grade(user))
         self.take_in(download)
 
     # What goes out
@@ -502,13 +501,16 @@ class History:
         for user, number in found.items():
             right, student = self.model.grade(user), self.student(user)
             self.checked["withheld" if number is None else "numbers"] += 1
-            assert number is None or _is_close(number, right), (user, number, right, self.happened)
-            if totals and (text := grades(self.folder)[student]["grade"]):
-                assert _is_close(float(text), right), (user, text, right, self.happened)
-            if totals and (text := totals[student]["total_percent"]):
+            self.compare(number, right)
+            if totals:
+                self.compare(grades(self.folder)[student]["grade"] or None, right)
                 percent = right and 100 * right / sum(self.model.counted.values())
-                assert _is_close(float(text), percent), (user, text, percent, self.happened)
+                self.compare(totals[student]["total_percent"] or None, percent)
         return found
+
+    def compare(self, found, *allowed):
+        if found is not None and not any(_is_close(float(found), right) for right in allowed):
+            raise WrongNumber(f"{found} went out, not {allowed}, after {self.happened}")
 
     def check_with_an_old_sheet(self):
         self.check()

@@ -23,7 +23,9 @@ from autograder.instructor.commands.grade import grade
 from autograder.instructor.commands.term import term
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
-from autograder.instructor.marks.term import EXCUSED, MISSING, Standing, TermRow
+from autograder.instructor.ledger.people import Person
+from autograder.instructor.ledger.standing import Result
+from autograder.instructor.marks.term import TermRow
 from autograder.instructor.reports import terminal
 
 NEXT = "02_bernoulli"
@@ -55,7 +57,9 @@ def exported(course, lms, sheet, part=PART):
     options = Options("Grade", scale=False)
     notes = export(Course.at(course), part, lms, course / "sheet.csv", options)
     with (course / "results" / part / f"{lms}.csv").open(newline="") as file:
-        return [row["Grade"] for row in csv.DictReader(file)], "\n".join(notes)
+        filled = {next(iter(row.values())): row["Grade"] for row in csv.DictReader(file)}
+    everyone = [line.split(",")[0] for line in sheet.splitlines()[1:]]
+    return [filled.get(first_cell, "") for first_cell in everyone], "\n".join(notes)
 
 
 def term_rows(course):
@@ -137,7 +141,7 @@ def test_grace_days_go_by_due_date_in_any_order_of_grading(tmp_path, order):
         if part == order[0] == NEXT:
             filled, notes = exported(course, "canvas", sheet, NEXT)
             assert filled == [""] and f"go to {PART} first, which is not taken in" in notes
-    assert (f"in {NEXT} has changed" in str(report.course.warnings)) == (order[0] == NEXT)
+    assert (f"In {NEXT}, a: " in str(report.moves)) == (order[0] == NEXT)
     row = term_rows(course)["a"]
     tenth = Course.at(course).master(NEXT).max_score / 10
     assert (row[f"{PART} late_penalty"], float(row[f"{NEXT} late_penalty"])) == ("", tenth)
@@ -204,16 +208,20 @@ def test_the_term_keeps_missing_excused_and_unsettled_work_apart(tmp_path):
 @pytest.mark.parametrize(
     ("parts", "drop", "total"),
     [
-        ([(MISSING, 1), ("graded", 1, 5, 10), ("graded", 3, 36, 40)], 1, 80),
-        ([(MISSING, 1), (MISSING, 2), ("graded", 1, 8, 10)], 1, 40),
-        ([(EXCUSED, 1), ("graded", 1, 2, 10), ("graded", 1, 6, 10)], 5, 60),
+        ([("missing", 1, 0, 10), ("graded", 1, 5, 10), ("graded", 3, 36, 40)], 1, 80),
+        ([("missing", 1, 0, 10), ("missing", 2, 0, 10), ("graded", 1, 8, 10)], 1, 40),
+        ([("excused", 1), ("graded", 1, 2, 10), ("graded", 1, 6, 10)], 5, 60),
         ([("flagged", 1), ("graded", 1, 6, 10)], 1, None),
         ([("flagged", 0), ("graded", 1, 6, 10)], 1, 60),
-        ([(EXCUSED, 1)], 0, None),
+        ([("excused", 1)], 0, None),
     ],
 )
 def test_the_lowest_shares_are_dropped(parts, drop, total):
-    row = TermRow("a", "A", {str(i): Standing(*part) for i, part in enumerate(parts)})
+    def result(status, weight, score=None, max_score=0):
+        return Result("a", status, score=score, max_score=max_score)
+
+    results = {str(i): result(*part) for i, part in enumerate(parts)}
+    row = TermRow(Person(), results, {str(i): part[1] for i, part in enumerate(parts)})
     row.drop_lowest(drop)
     assert row.total == pytest.approx(total)
 
@@ -223,12 +231,11 @@ def test_one_student_is_regraded_and_the_others_stay_in_the_report(tmp_path, cap
     for student in ("one", "two", "three"):
         hand_in(course, student, solved())
     graded(course)
-    page = feedback(course, "two")
     for student in ("one", "two"):
         hand_in(course, student, solved("no-prior"))
     terminal.summarise(grade(Course.at(course), PART, jobs=1, only="one"))
     assert scores(course) == {"one": "31", "two": "", "three": "34"}
-    assert feedback(course, "two") == page
+    assert "not been graded yet" in feedback(course, "two")
     output = capsys.readouterr().out
     assert "0 flagged, 1 still to grade" in output and "three" not in output
     with pytest.raises(CourseError, match="Did you mean three"):

@@ -1,10 +1,20 @@
 """nbgrader's own commands charge what `bayes-course grade` does."""
 
-from autograder.instructor.marks.penalties import DeadlinesPlugin
-from courses import NOTEBOOK, PART, graded, hand_in, make_course, read_csv, run, scores, solved
+from courses import (
+    NOTEBOOK,
+    PART,
+    graded,
+    hand_in,
+    make_course,
+    read_csv,
+    run,
+    scores,
+    solved,
+    take_download_in,
+    zipped,
+)
 
 from autograder.instructor.course import Course
-from autograder.instructor.lms.receipts import Receipt
 
 POLICY = f"""
 c.Deadlines.time_zone = "UTC"
@@ -17,30 +27,20 @@ c.Deadlines.flat_percent = 5
 def test_autograde_and_export_keep_the_courses_penalties(tmp_path):
     course = make_course(tmp_path, POLICY)
     hand_in(course, "timed", {NOTEBOOK: solved(), "timestamp.txt": b"2021-03-14 12:00:00 UTC"})
-    hand_in(course, "flat", solved())
-    Receipt("canvas", "1", "flat", is_late=True).save(course / "submitted" / "flat" / PART)
+    (course / "in.zip").write_bytes(zipped({"flat_LATE_1_9_a.ipynb": solved()}))
+    take_download_in(course, course / "in.zip")
     run(course, "nbgrader", "autograde", PART)
     run(course, "nbgrader", "export")
     rows = read_csv(course / "grades.csv", "student_id")
-    assert {name: row["score"] for name, row in rows.items()} == {"timed": "26.0", "flat": "32.0"}
-    assert scores(course) == {"timed": "26", "flat": "32"}
+    assert {name: row["score"] for name, row in rows.items()} == {"timed": "26.0", "flat-1": "32.0"}
+    assert scores(course) == {"timed": "26", "flat-1": "32"}
 
 
-def test_nbgrader_asks_the_plug_in_when_a_penalty_changes(
-    tmp_path, without_running_code, monkeypatch
-):
-    course, asked, answer = (
-        make_course(tmp_path, POLICY),
-        [],
-        DeadlinesPlugin.late_submission_penalty,
-    )
-    monkeypatch.setattr(
-        DeadlinesPlugin, "late_submission_penalty", lambda *a: asked.append(a[1:]) or answer(*a)
-    )
+def test_the_gradebook_follows_when_a_penalty_changes(tmp_path, without_running_code):
+    course = make_course(tmp_path, POLICY)
     hand_in(course, "a", {NOTEBOOK: solved(), "timestamp.txt": b"2021-03-14 12:00:00 UTC"})
     for days, penalty in ((0, 8), (0, 8), (1, 4), (2, 0)):
         (course / "extensions.csv").write_text(f"student,assignment,extension\na,all,{days}")
         assert graded(course).results[0].penalty == penalty
         with Course.at(course).gradebook() as book:
             assert book.find_submission(PART, "a").late_submission_penalty == penalty
-    assert [(student, score) for student, score, _ in asked] == [("a", 34)] * 2

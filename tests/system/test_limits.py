@@ -37,7 +37,8 @@ def test_a_killed_run_resumes_and_leaves_nothing_running(course):
     for number, slip in enumerate(slips):
         hand_in(course, f"s{number}", solved(slip))
     running = subprocess.Popen([SCRIPTS / "bayes-course", "grade", PART, "-j", "2"], cwd=course)
-    while not list(course.glob("results/*/records/*.json")):
+    ledger = course / "ledger.db"  # which is locked, so its bytes must tell
+    while not ledger.exists() or ledger.read_bytes().count(f"Judged{PART}s".encode()) < 2:
         assert running.poll() is None
         time.sleep(0.05)
     with pytest.raises(CourseError, match="Another bayes-course run"):

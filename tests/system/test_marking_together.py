@@ -1,16 +1,16 @@
 """Rubrics, and markers' files on their way into the gradebook."""
 
-import json
 from dataclasses import replace
 
 import pytest
-from courses import PART, checkout, edit_master, feedback, graded, grades, hand_in, mark
+from courses import PART, checkout, edit_master, events, feedback, graded, grades, hand_in, mark
 from marking import answering, class_of_one, marker_file, table
 
 from autograder.checks.outline import WRITTEN
 from autograder.instructor.commands import marks
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.ledger.events import Scored
 from autograder.instructor.marks import marker_files
 from autograder.instructor.marks.rubrics import Rubric
 
@@ -69,19 +69,20 @@ def test_a_mark_arrives_with_its_marker_and_the_student_sees_only_the_points_met
     assert grades(course)["s1"]["why_smooth"] == "1"
     (course / "gradebook.db").unlink()
     lines, refusals = marks.take(Course.at(course), PART, [file])
-    assert "taken in: 0. Already in the gradebook: 1." in lines[0] and not refusals
+    assert "taken in: 0. Taken in before: 1." in lines[0] and not refusals
     assert standing(course) == ("1", "m1", FIRST, "Say more.")
 
 
 def test_a_score_typed_in_formgrader_drops_the_ticks_and_is_not_overwritten(course):
     take(course, file := marker_file(course, **TICKED))
     mark(course, "s1", "why_smooth", 2)
-    assert "The file has 1, and the gradebook 2 from Formgrader" in take(course, file)
+    assert take(course, file, replace=True) == ""
+    file = marker_file(course, **TICKED | {"score": "1.5"})
+    assert "The file has 1.5, and the gradebook 2 from Formgrader" in take(course, file)
     assert standing(course) == ("2", "Formgrader", "", "Say more.")
     assert FIRST not in feedback(course, "s1")
-    assert take(course, file, replace=True) == "" and standing(course)[:2] == ("1", "m1")
-    kept = json.loads((course / ".course/marks" / PART / "s1.json").read_text())["replaced"]
-    assert ["why_smooth", 2, None, "Say more."] in kept
+    assert take(course, file, replace=True) == "" and standing(course)[:2] == ("1.5", "m1")
+    assert [event.score for event in events(course, Scored)] == [1, 2, 1.5]
 
 
 def test_a_comment_may_grow_but_neither_it_nor_the_ticks_are_overwritten(course):

@@ -5,7 +5,6 @@ import re
 
 import nbformat
 import pytest
-from autograder.instructor.marks.copies import MarkCopy
 from courses import (
     NOTEBOOK,
     PART,
@@ -115,8 +114,7 @@ def test_each_is_graded_on_what_they_saw_and_odd_ids_are_listed(folder):
         assert shows(feedback(folder, result.student), seen[result.student])
     (own,) = (result for result in report.results if result.student == "own")
     exercise = master.exercises[0]
-    answer = Answer("a1", exercise, own, MarkCopy.load(course, master, "own"))
-    answer.copy.shown["by_hand"] = answer.copy.shown["test_by_hand"]
+    answer = Answer("a1", exercise, own)
     page = marking_page.page(master, "marker", [answer])
     assert shows(page, seen["own"]) and not shows(page, FIXED) and "20271234" not in page
 

@@ -11,10 +11,13 @@ from courses import (
     PART,
     graded,
     grades,
+    left_out,
     make_course,
     mark,
     read_csv,
+    receipts,
     solved,
+    take_download_in,
     untouched,
     zipped,
 )
@@ -22,8 +25,7 @@ from courses import (
 from autograder.instructor.commands.export import Options, export
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
-from autograder.instructor.lms import downloads, names
-from autograder.instructor.lms.receipts import Receipt
+from autograder.instructor.lms import names
 
 RIGHT, WRONG = bytes(solved()), bytes(solved("no-prior"))
 CANVAS_FILES = {
@@ -55,7 +57,7 @@ Excused,109,014,ex,A,,EX,
 Formula,110,015,f,A,,,
 """
 COLUMN = "Part 1: Multinomial (8)"
-CANVAS_GRADES = {"101": "85", "102": "77.5", "103": "85", "106": "0", "109": "EX", "110": "77.5"}
+CANVAS_GRADES = {"101": "85", "102": "77.5", "103": "85", "106": "0", "110": "77.5"}
 
 
 def write_zip(path, files):
@@ -73,7 +75,7 @@ def canvas(without_running_code, tmp_path, kept={}):  # noqa: B006 (graded once,
     if not kept:
         kept["course"] = make_course(tmp_path / "graded")
         report = graded(kept["course"], write_zip(tmp_path / "submissions.zip", CANVAS_FILES))
-        assert "../escape.ipynb" in report.left_out()[0]
+        assert "../escape.ipynb" in report.left_out[0]
     return shutil.copytree(kept["course"], tmp_path / "course")
 
 
@@ -106,7 +108,8 @@ def test_from_a_canvas_zip_to_a_filled_canvas_sheet(canvas):
     assert filled(canvas) == CANVAS_GRADES | {"104": "97.5"}
     result = (canvas / "results" / PART / "canvas.csv").read_text(encoding="utf-8")
     before, after = ([*csv.reader(io.StringIO(text))] for text in (CANVAS_SHEET, result))
-    assert [row[:-1] for row in after] == [row[:5] for row in before]  # no other grades go back
+    kept = [row[:5] for row in before if row[1] not in ("105", "108", "109")]
+    assert [row[:-1] for row in after] == kept  # no other grade goes back, and no other student
     with zipfile.ZipFile(canvas / "results" / PART / "canvas-feedback.zip") as archive:
         assert b"Clear." in archive.read("学生_104_9005_feedback.html")
 
@@ -167,7 +170,7 @@ def test_work_changed_since_grading_is_not_exported(canvas):
 def test_marks_for_an_earlier_version_are_never_exported(canvas):
     mark(canvas, "paper-105", "test_posteriors", 1)
     (canvas / "submitted" / "paper-105" / PART / NOTEBOOK).write_bytes(RIGHT)
-    assert ["press Resolve" in r.old_marks for r in graded(canvas).results].count(True) == 1
+    assert ["press Resolve" in r.why_withheld for r in graded(canvas).results].count(True) == 1
     assert "earlier version" in exported(canvas, CANVAS_SHEET, include_unmarked=True)
     assert "105" not in filled(canvas)
     mark(canvas, "paper-105", "test_posteriors", None)
@@ -223,9 +226,7 @@ def taken_in(folder, files, settings=""):
     if not folder.joinpath("source").exists():
         make_course(folder, settings, parts=[PART, "02_bernoulli"])
     course = Course.at(folder)
-    downloads.import_download(
-        course, course.master(PART), write_zip(folder / "download.zip", files)
-    )
+    take_download_in(folder, write_zip(folder / "download.zip", files))
     return {
         student: sorted(
             path.name for path in course.folder("submitted", PART, student).glob("[!.]*")
@@ -261,7 +262,7 @@ def test_an_old_download_does_not_undo_a_resubmission(tmp_path):
     for content in (b"first", b"second", b"first"):
         taken_in(tmp_path, {"a.ipynb": content})
     assert (tmp_path / "submitted" / "a" / PART / "a.ipynb").read_bytes() == b"second"
-    assert "a later version" in downloads.left_out(Course.at(tmp_path), PART)[0]
+    assert "a later version" in left_out(tmp_path)[0]
     (tmp_path / "submitted" / "a" / PART).rename(tmp_path / "put-aside")
     taken_in(tmp_path, {"a.ipynb": b"first"})
     assert (tmp_path / "submitted" / "a" / PART / "a.ipynb").read_bytes() == b"first"
@@ -273,7 +274,7 @@ def test_another_weeks_download_displaces_no_work(tmp_path):
     second = {"a_1_5_other.ipynb": other, "b_3_6_other.ipynb": other, "b_3_7_new.ipynb": RIGHT}
     found = taken_in(tmp_path, second)
     assert found == {"a-1": ["first.ipynb"], "b-3": ["new.ipynb", "other.ipynb"]}
-    (line,) = downloads.left_out(Course.at(tmp_path), PART)
+    (line,) = left_out(tmp_path)
     assert "a-1 (other.ipynb is the notebook of 02_bernoulli." in line
 
 
@@ -284,7 +285,7 @@ def test_a_student_cannot_bring_their_own_timestamp(tmp_path):
 def test_an_oversized_student_is_refused_alone(tmp_path):
     files = {"a.ipynb": bytes(2_000_000), "b.ipynb": b"{}"}
     assert taken_in(tmp_path, files, "c.Limits.student_mb = 1") == {"a": [], "b": ["b.ipynb"]}
-    assert "student_mb" in Receipt.load(tmp_path / "submitted" / "a" / PART).refusal
+    assert "student_mb" in receipts(tmp_path)["a"].refusal
 
 
 @pytest.mark.parametrize(
@@ -306,7 +307,7 @@ def test_an_older_canvas_download_displaces_no_newer_work(tmp_path):
     taken_in(tmp_path, {"a_1_9002_new.ipynb": RIGHT, "team_2_501_9004_new.ipynb": RIGHT})
     found = taken_in(tmp_path, {"a_1_9001_old.ipynb": WRONG, "team_2_501_9003_old.ipynb": WRONG})
     assert found == {"a-1": ["new.ipynb"], "team-2": ["9004_new.ipynb"]}
-    assert len(downloads.left_out(Course.at(tmp_path), PART)) == 2
+    assert len(left_out(tmp_path)) == 2
 
 
 def test_an_older_moodle_download_displaces_no_newer_work(tmp_path):

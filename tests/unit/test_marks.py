@@ -67,7 +67,7 @@ def test_marks_comments_and_dates_outlive_the_gradebook(course, capsys, damage):
     graded(course)
     damage(course / "gradebook.db")
     assert regraded(course) == ("39", "graded") and "Say why." in page(course)
-    assert "have come back from the course's copy" in capsys.readouterr().err
+    assert "have come back from the ledger" in capsys.readouterr().err
     with Course.at(course).gradebook() as book:
         assert book.find_submission(PART, "a").duedate.day == 4
 
@@ -79,11 +79,12 @@ def test_a_gradebook_that_is_put_back_loses_nothing(course):
     assert regraded(course) == ("39", "needs marking") and "Say why." in page(course)
 
 
-def test_without_the_gradebook_and_the_copy_nothing_is_overwritten(course):
+def test_without_the_gradebook_and_the_ledger_nothing_is_overwritten(course):
     graded(course)
-    shutil.rmtree(course / ".course")
-    (course / "gradebook.db").unlink()
-    with pytest.raises(CourseError, match="has lost a.*Restore gradebook.db"):
+    shutil.rmtree(course / "backups")
+    for name in ("gradebook.db", "ledger.db"):
+        (course / name).unlink()
+    with pytest.raises(CourseError, match="ledger.db is missing"):
         graded(course)
     assert "Say why." in page(course) and grades(course)["a"]["score"] == "39"
 
@@ -91,7 +92,7 @@ def test_without_the_gradebook_and_the_copy_nothing_is_overwritten(course):
 @pytest.mark.parametrize("size", [50, 4096, 20_000])
 def test_a_truncated_gradebook_gets_a_message(course, size):
     (course / "gradebook.db").write_bytes((course / "gradebook.db").read_bytes()[:size])
-    with pytest.raises(CourseError, match="gradebook.db is damaged"):
+    with pytest.raises(CourseError, match="gradebook is damaged"):
         graded(course)
 
 

@@ -5,7 +5,8 @@ import shutil
 import pytest
 from courses import NOTEBOOK, PART, edit_master, make_course, run
 
-from autograder.instructor.authoring import new_course, update
+from autograder.instructor import installed
+from autograder.instructor.authoring import new_course
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 
@@ -43,7 +44,7 @@ def test_edits_are_taken_and_students_are_not(tmp_path):
     (old / ".gitignore").write_text("/mine/")
     (old / "source" / PART / "data.csv").write_text("mine")
     edit_master(old, lambda master: master.changed("data-size", source="edited = 1"))
-    for name in [*PRIVATE, update.MANIFEST]:
+    for name in [*PRIVATE, installed.MANIFEST]:
         (old / name).parent.mkdir(parents=True, exist_ok=True)
         (old / name).write_text("private" if name in PRIVATE else "manifest")
     before, new = contents(old), tmp_path / "new"
@@ -52,7 +53,7 @@ def test_edits_are_taken_and_students_are_not(tmp_path):
     for edition in ("source", "release", "notebooks"):
         assert b"edited = 1" in (new / edition / PART / NOTEBOOK).read_bytes()
         assert (new / edition / PART / "data.csv").exists()
-    assert (new / update.MANIFEST).read_text() == "manifest" and (new / "own_helper.py").exists()
+    assert (new / installed.MANIFEST).read_text() == "manifest" and (new / "own_helper.py").exists()
     assert {"/mine/", "/ledger.db*"} <= set((new / ".gitignore").read_text().splitlines())
     assert all(word in said for word in ("alee.py", "sheet.csv", "c.Deadlines.due", "course_id"))
     settings = Course.at(new).settings

@@ -7,15 +7,26 @@ import sys
 import zipfile
 
 import pytest
-from autograder.instructor.lms.people import People
-from courses import NOTEBOOK, PART, graded, grades, make_course, solved, zipped
+from courses import (
+    NOTEBOOK,
+    PART,
+    graded,
+    grades,
+    left_out,
+    make_course,
+    receipts,
+    solved,
+    take_download_in,
+    zipped,
+)
 from helpers import ROOT
 
 from autograder.instructor.commands.export import Options, export
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
-from autograder.instructor.lms import downloads, platforms
-from autograder.instructor.lms.receipts import Receipt
+from autograder.instructor.ledger import opening
+from autograder.instructor.ledger.people import People
+from autograder.instructor.lms import platforms
 from autograder.instructor.lms.rosters import Wanted
 
 RIGHT, WRONG = bytes(solved()), bytes(solved("no-prior"))
@@ -86,12 +97,12 @@ Multinomial Points Grade <Numeric MaxPoints:100 Weight:5>,End-of-Line Indicator
 EXPECTED = {  # the first cells of the rows that go back, and the names of the pages
     "canvas": (
         "Student|ID|SIS Login ID|Section|Multinomial (8)\n    Points Possible||||100.00\n"
-        "Twice, Sent|101|u101|A|85\nLåte, Came|102|u102|A|65\nNothing, Sent|103|u103|A|",
+        "Twice, Sent|101|u101|A|85\nLåte, Came|102|u102|A|65",
         ["sent twice_101_912101_feedback.html", "came låte_LATE_102_914102_feedback.html"],
     ),
     "moodle": (
         "Identifier|Full name|Status|Grade\nParticipant 101|Sent Twice|Submitted|85\n"
-        "Participant 102|Came Låte|Submitted|65\nParticipant 103|Sent Nothing|No submission|",
+        "Participant 102|Came Låte|Submitted|65",
         [f"{n}_assignsubmission_file_feedback.html" for n in ("Sent Twice_101", "Came Låte_102")],
     ),
     "blackboard": (
@@ -131,13 +142,13 @@ def saved(course, content, name="download.zip"):
 def taken_in(course, files, part=PART):
     """Each student's files, without grading them."""
     opened = Course.at(course)
-    downloads.import_download(opened, opened.master(part), saved(course, files))
+    take_download_in(course, saved(course, files), part)
     folders = {s: opened.folder("submitted", part, s) for s in opened.students(part)}
     return {s: sorted(p.read_bytes() for p in f.glob("[!.]*")) for s, f in folders.items()}
 
 
 def receipt(course, student):
-    return Receipt.load(course / "submitted" / student / PART)
+    return receipts(course)[student]
 
 
 def exported(course, sheet, lms=None):
@@ -183,7 +194,6 @@ def test_enclosing_folders_and_a_changed_name_make_no_difference(course, lms):
     found = taken_in(course, files := download("Old Name"))
     assert sorted(found.values()) == [[b"a"], [b"b"]]
     student = min(found, key=found.get)
-    digest = receipt(course, student).digest
     for again in (
         {f"naive_bayes_part_1/{PART}/{name}": content for name, content in files.items()},
         {"week 1/gradebook.zip": zipped(files), "README.txt": b""},
@@ -192,7 +202,7 @@ def test_enclosing_folders_and_a_changed_name_make_no_difference(course, lms):
     ):
         assert taken_in(course, again) == found
     assert receipt(course, student).name.lower() == "new name"
-    assert receipt(course, student).digest == digest and not [*course.glob("submitted/*/.earlier")]
+    assert not [*course.glob("submitted/*/.earlier")]
     assert taken_in(course, UPLOADS[lms](101, "Third Name", 12, b"c")) == found | {student: [b"c"]}
 
 
@@ -200,26 +210,15 @@ def test_enclosing_folders_and_a_changed_name_make_no_difference(course, lms):
 def test_a_student_is_one_person_in_all_parts(course, lms):
     taken_in(course, UPLOADS[lms](101, "Old Name", 11, b"a"))
     taken_in(course, UPLOADS[lms](101, "New Name", 12, b"b"), NEXT)
-    (person,) = People(Course.at(course)).called("101")
-    assert len(person.folders) == 2
+    with opening.opened(Course.at(course)) as opened:
+        (person,) = People(opened.ledger).called("101")
+    assert len(person.work) == 2
 
 
 def test_names_that_only_look_like_one_canvas_user_stay_apart(course):
     for name in ("a_2026_1_x", "b_2026_1_x", "team_1_501_9001_x", "lions_1_777_9002_x"):
         found = taken_in(course, {f"{name}.ipynb": b"{}"})
     assert [*found] == ["a-2026", "b-2026", "lions-1", "team-1"]
-
-
-def test_a_receipt_of_version_1_still_tells_the_student_and_the_order(course):
-    folder = course / "submitted" / "old-101" / PART
-    folder.mkdir(parents=True)
-    (folder / "a.ipynb").write_bytes(b"a")
-    (folder / ".receipt.json").write_text(
-        '{"format": 1, "lms": "canvas", "lms_id": "101", "name": "old", "digest": "d",'
-        ' "return_as": "old_101_9002_feedback.html"}'
-    )
-    assert taken_in(course, {"new_101_9001_a.ipynb": b"older"}) == {"old-101": [b"a"]}
-    assert taken_in(course, {"new_101_9003_a.ipynb": b"newer"}) == {"old-101": [b"newer"]}
 
 
 def test_a_folder_that_was_taken_in_as_plain_gets_its_platform(course, monkeypatch):
@@ -238,7 +237,7 @@ def test_the_last_attempt_with_a_notebook_counts_in_whatever_order_they_come(cou
     assert receipt(course, "A_B-1").handed_in == "2021-03-11 23:30:00"
     assert "2021-03-12 23:30:00 has no notebook" in receipt(course, "A_B-1").notes[0]
     assert taken_in(course, early) == {"A_B-1": [b"11"]}
-    assert "a later version" in downloads.left_out(Course.at(course), PART)[-1]
+    assert "a later version" in left_out(course)[-1]
 
 
 @pytest.mark.parametrize(

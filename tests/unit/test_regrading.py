@@ -7,14 +7,13 @@ import pytest
 from courses import PART, edit_master, feedback, graded, grades, hand_in, make_course, mark, solved
 
 from autograder.instructor import cache
-from autograder.instructor.commands import grade, unchanged
+from autograder.instructor.commands import marks
 from autograder.instructor.course import Course
 from autograder.instructor.grading.grader import Grader
 from autograder.instructor.reports import feedback as pages
 
 PAGE = f"feedback/a/{PART}/multinomial.html"
 VIEW = f"autograded/a/{PART}/multinomial.ipynb"
-RECORD = f"results/{PART}/records/a.json"
 WRITTEN = solved(written=True)
 
 
@@ -41,20 +40,18 @@ def calls(monkeypatch):
         monkeypatch.setattr(owner, name, lambda *a: seen.append(describe(*a)) or original(*a))
 
     watch(Grader, "read", lambda grader, folder: f"read {folder.parent.name}")
-    watch(unchanged, "read_submission", lambda folder, *_: f"read {folder.parent.name}")
     watch(pages, "page", lambda master, result: f"page {result.student}")
     return seen
 
 
 def outputs(course):
-    names = PAGE, VIEW, RECORD, f"results/{PART}/grades.csv", f"results/{PART}/similar.csv"
+    names = PAGE, VIEW, f"results/{PART}/grades.csv", f"results/{PART}/similar.csv"
     return {name: (course / name).read_bytes() for name in names}
 
 
 def statuses_at_export(folder):
-    course = Course.at(folder)
-    with grade.only_writer(course), course.gradebook() as book:
-        return [s.status for s in grade.current_report(course, book, course.master(PART)).results]
+    marks.take(Course.at(folder), PART, [])
+    return [row["status"] for row in grades(folder).values()]
 
 
 def test_only_what_has_changed_is_read_and_rendered(course, calls):
@@ -72,11 +69,11 @@ def test_only_what_has_changed_is_read_and_rendered(course, calls):
 
 def test_whatever_is_deleted_or_edited_comes_back(course):
     before, (kept,) = outputs(course), (course / ".course/cache").glob("*.db")
-    for path in (course / PAGE, course / VIEW, course / RECORD, course / "gradebook.db", kept):
+    for path in (course / PAGE, course / VIEW, course / "gradebook.db", kept):
         path.unlink()
         graded(course)
         assert outputs(course) == before, path
-    for path in (course / PAGE, course / VIEW, course / RECORD):
+    for path in (course / PAGE, course / VIEW):
         path.write_bytes(path.read_bytes().replace(b"def ", b"fed "))
         graded(course)
         assert outputs(course) == before, path

@@ -10,6 +10,7 @@ from courses import NOTEBOOK, PART, edit_master, hand_in, make_course, solved
 from helpers import ROOT
 
 from autograder import files
+from autograder.instructor import installed
 from autograder.instructor.authoring import new_course, update
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
@@ -79,7 +80,7 @@ def test_a_part_that_the_caller_knows_as_used_is_left(course):
 
 
 def test_without_a_manifest_a_part_that_differs_is_the_instructors_own(course):
-    (course / update.MANIFEST).unlink()
+    (course / installed.MANIFEST).unlink()
     assert "you have your own" in updated(course) and not is_newer(course / "source" / PART)
     with pytest.raises(CourseError, match="run `bayes-course update`"):
         new_course.create(course)
@@ -87,14 +88,14 @@ def test_without_a_manifest_a_part_that_differs_is_the_instructors_own(course):
 
 def test_a_due_date_does_not_stop_its_part_from_being_added(course):
     shutil.rmtree(course / "source" / PART)
-    (course / update.MANIFEST).unlink()
+    (course / installed.MANIFEST).unlink()
     with (course / "nbgrader_config.py").open("a") as config:
         config.write(f"c.Deadlines.time_zone = 'UTC'; c.Deadlines.due = {{'{PART}': '2027-01-15'}}")
     assert updated(course) == f"Added {PART}."
 
 
 def contents(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file())
+    paths = (path for path in folder.rglob("*") if path.is_file() and "ledger" not in path.name)
     return {path.relative_to(folder): path.read_bytes() for path in paths}
 
 

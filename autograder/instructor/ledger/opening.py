@@ -14,7 +14,7 @@ from . import editions, folders, gradebook, upgrade
 from .events import ExtensionsRead, HandedIn, OutsideMark
 from .moves import note_moves
 from .people import People
-from .results import results
+from .results import NEEDS_TIME_ZONE, results
 from .standing import PartResults
 from .store import Ledger, Stamp, connected, stamp_of_copy
 
@@ -81,10 +81,7 @@ class OpenCourse:
         outside = [*self.ledger.parts(OutsideMark), *course.settings.term.weights]
         rows = extensions.read(path, sorted({*course.assignments(), *outside}), rules.time_zone)
         if not rules.is_set and any(row.gives_time or row.handed_in for row in rows):
-            lack = f"The times in {path.name} count only once c.Deadlines.time_zone is set."
-            if course.settings.late_plugin:
-                raise CourseError(lack)
-            course.warn(lack)
+            course.warn(NEEDS_TIME_ZONE)
         if rows != (before.rows if before else []):
             self.ledger.add(ExtensionsRead(source=path.name, rows=rows))
             self.ledger.commit()

@@ -41,6 +41,7 @@ FOLDER_TEXTS = {
     "{student}`.",
 }
 CHANGED = "The work or the tests have changed: run `bayes-course grade`."
+NEEDS_TIME_ZONE = f"The times in {extensions.NAME} count only once c.Deadlines.time_zone is set."
 NEWER_WORK = "The sheet shows a later submission, of {}. Take a fresh download in."
 NOT_ASKED = (
     "{name} may never have been asked: this notebook lacks it or its id cell. Give it a score in "
@@ -242,6 +243,11 @@ class _Scorer:
 
     def _lateness(self, attempt: HandedIn) -> Lateness:
         late = self.calendar.lateness(attempt)
+        if late.days and self.settings.late_plugin and not self.settings.deadlines.is_set:
+            person = self.calendar.people.owner(attempt.part, attempt.student)
+            granted = self.calendar.granted(person, attempt.part)
+            if granted.gives_time or granted.handed_in:
+                return replace(late, hold=NEEDS_TIME_ZONE)
         if not (late.days and self.settings.deadlines.grace_days):
             return self.calendar.charged(late, 0)
         left, hold = self._grace_left(attempt.part, attempt.student)

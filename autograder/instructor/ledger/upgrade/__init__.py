@@ -12,6 +12,7 @@ from pathlib import Path
 from .... import files
 from ... import installed
 from ...course import Course
+from ...errors import CourseError
 from ...settings import CONFIG
 from ...shell import shortest
 from ..store import Ledger
@@ -49,10 +50,16 @@ def is_due(course: Course) -> bool:
 
 def run(course: Course, ledger: Ledger) -> None:
     """Back the course up, fill the new ledger, and delete what it replaces."""
-    old_files = _old_files(course)
-    backup = _back_up(course.root, old_files)
+    for records in course.root.glob("results/*/records"):
+        if records.parent.name not in course.assignments():
+            raise CourseError(
+                f"The course cannot be upgraded: {records.parent.name} was graded, but is not in "
+                f"source/. Put it back, or move results/{records.parent.name} away."
+            )
     before = Course(course.config, course.folders, course.warn)  # it keeps the masters as they were
     parts = [OldPart(before, ledger, name) for name in course.assignments()]
+    old_files = _old_files(course)
+    backup = _back_up(course.root, old_files)
     notes = _rewrite_masters(course) + settings.rewrite(course.root)
     for part in parts:
         part.add_events(course)

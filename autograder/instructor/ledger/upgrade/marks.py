@@ -4,6 +4,7 @@ The copy has, for each cell, the version of the answer that was `shown` and the 
 versions that they were for. The gradebook may hold what was typed after the last command.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 from ...grading.records import Record
@@ -12,50 +13,41 @@ from ...stored import digest
 from ..events import Commented, HandedIn, Scored
 from ..gradebook_rows import TYPED, Submission
 from ..marks import answer_digests, short_digest
-from ..store import Ledger
 
 SOURCE = "before the upgrade"
 Version = dict[str, Any]  # answer, pictures, points and earned
+NO_COPY: dict[str, Any] = {"submission": None, "shown": {}, "marks": {}, "replaced": []}
 
 
+def has_marks(copy: dict[str, Any] | None, rows: Submission | None) -> bool:
+    """Whether a person has given the student any score or comment."""
+    marks = (copy or NO_COPY)["marks"].values()
+    values = [mark[name] for mark in marks for name in ("score", "extra", "comment")]
+    for row in [*rows.grades.values(), *rows.comments.values()] if rows else []:
+        values += [row.get(name) for name in TYPED]
+    return any(value not in (None, "") for value in values)
+
+
+@dataclass
 class OldMarks:
-    def __init__(
-        self,
-        master: Master,
-        student: str,
-        copy: dict[str, Any] | None,
-        rows: Submission | None,
-        points: dict[str, float],
-    ) -> None:
-        self.master, self.points = master, points
-        self.copy = copy or {"submission": None, "shown": {}, "marks": {}, "replaced": []}
-        self.grades, self.comments = (rows.grades, rows.comments) if rows else ({}, {})
-        self.is_its_gradebook = (
-            rows is not None and rows.assignment["id"] == self.copy["submission"]
-        )
-        self.about: dict = {"part": master.assignment, "student": student, "source": SOURCE}
+    master: Master
+    last: HandedIn
+    present: Record  # the work that the student's folder holds now
+    shown: dict[str, str]  # today's digests of what Formgrader showed
+    copy: dict[str, Any]
+    rows: Submission | None
+    points: dict[str, float]  # of each cell, in the gradebook
 
-    @property
-    def has_any(self) -> bool:
-        values = [
-            row.get(n) for row in (*self.grades.values(), *self.comments.values()) for n in TYPED
-        ]
-        values += [m[n] for m in self.copy["marks"].values() for n in ("score", "extra", "comment")]
-        return any(value not in (None, "") for value in values)
+    def __post_init__(self) -> None:
+        rows = self.rows or Submission({"id": ""}, {})
+        self.grades, self.comments = rows.grades, rows.comments
+        self.is_its_gradebook = rows.assignment["id"] == self.copy["submission"]
+        self.about: dict = {"part": self.last.part, "student": self.last.student, "source": SOURCE}
 
-    def add_events(
-        self,
-        ledger: Ledger,
-        shown: dict[str, str],
-        last: HandedIn,
-        present: Record,
-        recheck: list[str],
-    ) -> None:
-        """`shown` has the digests of what Formgrader showed, and `present` is the folder's work."""
-        self.shown, self.last, self.present = shown, last, present
-        for name in sorted({*self.copy["marks"], *self.grades, *self.comments}):
-            for event in self._scores(name, recheck) + self._comments(name):
-                ledger.add(event)
+    def events(self, recheck: list[str]) -> list[Scored | Commented]:
+        """`recheck` has the cells that version 1.0 knew to be marked for an earlier answer."""
+        names = sorted({*self.copy["marks"], *self.grades, *self.comments})
+        return [e for name in names for e in self._scores(name, recheck) + self._comments(name)]
 
     def _scores(self, name: str, recheck: list[str]) -> list[Scored | Commented]:
         values = [(score, extra) for cell, score, extra, _ in self._replaced(name)]

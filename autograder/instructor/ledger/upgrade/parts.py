@@ -1,5 +1,6 @@
 """One part's old files, as events."""
 
+import functools
 import json
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +23,7 @@ from .. import editions, folders, gradebook, gradebook_rows
 from ..events import DateSet, Downloaded, HandedIn, Judged
 from ..marks import answer_digests
 from ..store import Ledger
-from .marks import SOURCE, OldMarks
+from .marks import NO_COPY, SOURCE, OldMarks, has_marks
 from .sheets import add_exports, add_sheet_facts
 
 REMEDY = "move it away"
@@ -44,17 +45,17 @@ class OldPart:
                     self.points |= {cell.name: cell.max_score for cell in notebook.grade_cells}
         copies = self._kept("marks", part).glob("*.json")
         self.copies = {path.stem: _load(path, 2) for path in copies}
-        names = sorted({*course.students(part), *self.copies, *self.rows})
-        self.students = [_OldStudent(self, student) for student in names]
+        self.facts = _load(self._kept("marks", ".sheets", f"{part}.json"), 1)
+        self.covered = _load(self._kept("marks", ".dates", f"{part}.json"), 1).get("entered", {})
+        known = sorted({*course.students(part), *self.copies, *self.rows})
+        self.students = [_OldStudent(self, student) for student in known]
 
     def add_events(self, upgraded: Course) -> None:
         """`upgraded` has the masters as they are now."""
         for student in self.students:
             student.add_events(upgraded.master(self.part))
         self._add_dates()
-        add_sheet_facts(
-            self.ledger, self.part, _load(self._kept("marks", ".sheets", f"{self.part}.json"), 1)
-        )
+        add_sheet_facts(self.ledger, self.part, self.facts)
         if self.students:
             add_exports(upgraded, self.ledger, self.part)
         left_out = self.course.results(self.part) / "left-out.txt"
@@ -64,6 +65,7 @@ class OldPart:
                 Downloaded(part=self.part, source=SOURCE, left_out=lines, passed_over={})
             )
 
+    @functools.cached_property
     def master(self) -> Master:
         return editions.informed_master(self.course, self.ledger, self.part)
 
@@ -86,14 +88,13 @@ class OldPart:
 
     def _add_dates(self) -> None:
         """Those that were set through nbgrader, even where the course's own had covered them."""
-        covered = _load(self._kept("marks", ".dates", f"{self.part}.json"), 1).get("entered", {})
         dates = dict(self.dates)
         for student, copy in self.copies.items():
             if student not in self.rows:  # the gradebook has lost them
                 dates[student] = copy["extension_seconds"] or None
                 dates[""] = dates.get("") or gradebook_rows.seconds(parse_utc(copy["due"]))
         for student, seconds in dates.items():
-            ours, theirs = covered.get(student or "/due", [None, None])
+            ours, theirs = self.covered.get(student or "/due", [None, None])
             own = theirs if seconds is not None and seconds == ours else seconds
             if own is not None:
                 self.ledger.add(
@@ -112,12 +113,14 @@ class OldPart:
 class _OldStudent:
     def __init__(self, part: OldPart, student: str) -> None:
         self.part, self.student, course, name = part, student, part.course, part.part
-        self.folder, master = course.folder("submitted", name, student), part.master()
+        self.folder, master = course.folder("submitted", name, student), part.master
         self.view = course.folder("autograded", name, student) / f"{master.notebook}.ipynb"
-        data = _load(course.results(name) / "records" / f"{student}.json", 2)
-        self.recheck = data.pop("recheck", [])
-        self.record = Record.from_dict(data) if data else None
-        self.has_present_tests = data.get("tests") in _old_tests_digests(master)
+        record = course.results(name) / "records" / f"{student}.json"
+        self.record, self.recheck = stored.load(record, 2, _record, REMEDY) or (None, [])
+        self.has_present_tests = self.record and self.record.tests in _old_tests_digests(master)
+        earlier = [p for p in folders.earlier_folder(self.folder).glob("*") if p.name.isdigit()]
+        earlier.sort(key=lambda path: int(path.name))
+        self.receipts = {folder: self._receipt(folder) for folder in [*earlier, self.folder]}
         self.work = None  # as the folder has it now
         if self.folder.is_dir():
             self.work = read_submission(
@@ -126,14 +129,8 @@ class _OldStudent:
 
     def add_events(self, master: Master) -> None:
         part, ledger = self.part, self.part.ledger
-        marks = OldMarks(
-            master,
-            self.student,
-            part.copies.get(self.student),
-            part.rows.get(self.student),
-            part.points,
-        )
-        if self.work is None and not marks.has_any:  # they were taken out of the course
+        copy, rows = part.copies.get(self.student), part.rows.get(self.student)
+        if self.work is None and not has_marks(copy, rows):  # they were taken out of the course
             return
         last = self._add_attempts()
         shown = self.record or self._record_in_view()
@@ -157,16 +154,16 @@ class _OldStudent:
                 answers=answers,
             )
             ledger.add(judged)
-        marks.add_events(ledger, answers, last, present, self.recheck)
+        marks = OldMarks(master, last, present, answers, copy or NO_COPY, rows, part.points)
+        for event in marks.events(self.recheck):
+            ledger.add(event)
         with suppress(OSError, ValueError, KeyError):
             view = json.loads(self.view.read_bytes())
             view["metadata"]["bayes_course"]["answers"] = answers
             files.write(self.view, json.dumps(view))
 
     def _add_attempts(self) -> HandedIn:
-        earlier = [p for p in folders.earlier_folder(self.folder).glob("*") if p.name.isdigit()]
-        for folder in [*sorted(earlier, key=lambda path: int(path.name)), self.folder]:
-            receipt = self._receipt(folder)
+        for folder, receipt in self.receipts.items():
             attempt = folders.describe(
                 folder, self.part.ledger, self.part.part, self.student, receipt
             )
@@ -177,7 +174,8 @@ class _OldStudent:
     def _receipt(self, folder: Path) -> Receipt:
         if (folder / "submission_secret.txt").exists():  # the exchange: students write these files
             return Receipt()
-        receipt = Receipt(**_load(folder / ".receipt.json", 3))
+        path = folder / ".receipt.json"
+        receipt = stored.load(path, 3, lambda d: Receipt(d.pop("lms"), **d), REMEDY) or Receipt()
         if receipt.lms and not receipt.files:  # format 1 has the download's name only in this one
             file = self.record.work.file if self.record else ""
             receipt.files = [receipt.return_as.removesuffix("feedback.html") + (file or "notebook")]
@@ -197,6 +195,12 @@ class _OldStudent:
 def _load(path: Path, version: int) -> dict[str, Any]:
     """Empty if there is no such file."""
     return stored.load(path, version, dict, REMEDY) or {}
+
+
+def _record(data: dict[str, Any]) -> tuple[Record, list[str]]:
+    """Format 1 also lists the cells that were marked and then answered anew."""
+    recheck = data.pop("recheck", [])
+    return Record.from_dict(data), recheck
 
 
 def _is_same(graded: Work, present: Work) -> bool:

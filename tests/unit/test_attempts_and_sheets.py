@@ -1,0 +1,261 @@
+"""Which attempt counts, what a sheet may change, who is who, and marks from outside."""
+
+import os
+import shutil
+import zipfile
+
+import pytest
+from courses import (
+    NOTEBOOK,
+    PART,
+    feedback,
+    graded,
+    grades,
+    hand_in,
+    make_course,
+    mark,
+    read_csv,
+    solved,
+)
+
+from autograder.instructor.commands import marks
+from autograder.instructor.commands.export import Options, export
+from autograder.instructor.commands.grade import grade
+from autograder.instructor.commands.term import history, term
+from autograder.instructor.course import Course
+from autograder.instructor.errors import CourseError
+
+NEXT = "02_bernoulli"
+POLICY = f"""
+c.Deadlines.time_zone = "UTC"
+c.Deadlines.due = {{"{PART}": "2021-03-12 23:59"}}
+c.Deadlines.percent_per_day = 5
+c.Deadlines.flat_percent = 20
+"""
+RIGHT, WRONG, WORSE = solved(), solved("no-prior"), solved("no-prior", "no-smoothing")  # 34, 31, 27
+MOODLE = "Ann Lee_1_assignsubmission_file/a.ipynb"
+CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Group,Multinomial (1)\n"
+
+pytestmark = pytest.mark.usefixtures("without_running_code")
+
+
+@pytest.fixture
+def course(tmp_path):
+    return make_course(tmp_path, POLICY, parts=[PART, NEXT])
+
+
+def configure(course, line):
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write(f"{line}\n")
+
+
+def take_in(course, files, day=1, part=PART):
+    with zipfile.ZipFile(course / "in.zip", "w") as archive:
+        for name, notebook in files.items():
+            archive.writestr(zipfile.ZipInfo(name, (2021, 3, day, 12, 0, 0)), bytes(notebook))
+    graded(course, course / "in.zip", part)
+    return [row["grade"] for row in grades(course, part).values()]
+
+
+def exported(course, text, saved=None, part=PART):
+    """The grades that go back, by the first cell of their rows."""
+    (sheet := course / "sheet.csv").write_text(text)
+    if saved:
+        os.utime(sheet, (saved, saved))
+    export(Course.at(course), part, None, sheet, Options(scale=False))
+    name, key = ("moodle.csv", "Identifier") if "Identifier" in text else ("canvas.csv", "Student")
+    return {
+        who: [*row.values()][-1]
+        for who, row in read_csv(course / "results" / part / name, key).items()
+    }
+
+
+def worksheet(day, status="Submitted", due="-"):
+    heading = "Identifier,Full name,Status,Due date,Last modified (submission),Grade\n"
+    when = f"Friday, {day} March 2021, 12:00 PM"
+    return f'{heading}Participant 1,Ann Lee,"{status}","{due}","{when}",9\n'
+
+
+def moodles_grade(course, *args, saved=None, **options):
+    return exported(course, worksheet(*args, **options), saved).get("Participant 1")
+
+
+def term_rows(course, **options):
+    term(Course.at(course), **options)
+    return read_csv(course / "results" / "term.csv", "student_id")
+
+
+def totals(course, **options):
+    return {name: row["total_percent"] for name, row in term_rows(course, **options).items()}
+
+
+def test_the_first_file_again_with_the_newest_date_counts(course):
+    for day, notebook, right in ((9, RIGHT, "34"), (10, WRONG, "31"), (11, RIGHT, "34")):
+        take_in(course, {MOODLE: notebook}, day)
+        assert moodles_grade(course, day) == right
+    take_in(course, {MOODLE: WRONG}, 10)
+    assert moodles_grade(course, 11) == "34"
+
+
+def test_canvas_may_change_its_mind_about_late_but_an_older_download_may_not(course):
+    for day, late, right in ((1, "LATE_", "26"), (2, "", "34"), (3, "LATE_", "26"), (2, "", "26")):
+        assert take_in(course, {f"a_{late}1_90_a.ipynb": RIGHT}, day) == [right]
+
+
+@pytest.mark.parametrize(
+    "granted",
+    [
+        {"status": "Submitted - Extension granted until: Sunday, 14 March 2021, 1:00 PM"},
+        {"due": "Sunday, 14 March 2021, 1:00 PM"},
+    ],
+)
+def test_moodles_extension_counts_until_a_later_sheet_lacks_it(course, granted):
+    take_in(course, {MOODLE: RIGHT})
+    assert moodles_grade(course, 14, saved=200, **granted) == "34"
+    assert moodles_grade(course, 14, saved=100) == "34"
+    assert moodles_grade(course, 14, saved=300) == "30"
+    assert moodles_grade(course, 14, saved=400, **granted) is None  # the first again, or a new one?
+    (course / "extensions.csv").write_text(f"student,assignment,extension\nAnn Lee,{PART},1")
+    assert moodles_grade(course, 14, saved=400, **granted) == "32"
+
+
+def test_an_extension_that_cannot_be_read_withholds_the_grade(course):
+    take_in(course, {MOODLE: RIGHT})
+    assert moodles_grade(course, 14, "Submitted - Extension granted until: Easter") is None
+
+
+def test_last_weeks_worksheet_erases_no_penalty(course):
+    take_in(course, {MOODLE: WRONG})
+    take_in(course, {MOODLE: RIGHT}, day=2)
+    assert moodles_grade(course, 11, saved=100) is None  # saved long before the last download
+    assert [moodles_grade(course, day) for day in (14, 11, 14)] == ["30"] * 3
+
+
+def test_a_worksheet_that_shows_later_work_waits_for_that_work(course):
+    take_in(course, {MOODLE: WRONG})
+    assert moodles_grade(course, 11) == "31"
+    with pytest.raises(CourseError, match="later submission.*fresh download"):
+        moodles_grade(course, 14)
+    assert take_in(course, {MOODLE: RIGHT}, day=2) == ["30"]
+
+
+def test_an_excuse_outlives_an_older_sheet_and_a_lost_file(course):
+    take_in(course, {"a_1_90_a.ipynb": RIGHT, "b_2_91_a.ipynb": RIGHT})
+    assert exported(course, f"{CANVAS}A,1,,,S,,EX\nB,2,,,S,,\n", saved=200) == {"B": "34"}
+    assert exported(course, f"{CANVAS}A,1,,,S,,\nB,2,,,S,,\n", saved=100) == {"B": "34"}
+    shutil.rmtree(course / ".course")
+    (course / "Extensions.csv").write_text("student,assignment,extension\nb,all,excused")
+    assert {row[f"{PART} status"] for row in term_rows(course).values()} == {"excused"}
+    (course / "Extensions.csv").unlink()
+    with pytest.raises(CourseError, match="Extensions.csv is gone"):
+        term_rows(course)
+
+
+def test_a_canvas_groups_grade_reaches_every_member_and_nobody_gets_0_meanwhile(course):
+    take_in(course, {"team_1_501_9001_a.ipynb": RIGHT})
+    rows = "Ann,501,,ann,S,{0},7\nBen,502,,ben,S,{0},7\nCy,1,,cy,S,,7\n"
+    assert exported(course, CANVAS + rows.format("")) == {"Ann": "34"}
+    assert totals(course) == {"ben": "", "cy": "", "team-1": "85"}
+    assert exported(course, CANVAS + rows.format("Team 1")) == {"Ann": "34", "Ben": "34"}
+    assert totals(course) == {"ann": "85", "ben": "85", "cy": "0"}
+
+
+def test_blackboard_gets_our_new_feedback_and_keeps_a_persons(course):
+    name, result = "Work_ann_attempt_2021-03-{}-00-00-00_a.ipynb", course / "results" / PART
+    sheet = (
+        "Username,Multinomial |8,Grading Notes,Notes Format,Feedback to Learner,Feedback Format\n"
+    )
+    (course / "sheet.csv").write_text(f"{sheet}ann,,,,,\n")
+    for day, notebook in ((10, WRONG), (11, RIGHT)):
+        take_in(course, {name.format(day): notebook})
+        export(Course.at(course), PART, None, course / "sheet.csv", Options())
+        text = (result / "blackboard.csv").read_text()
+        (course / "sheet.csv").write_text(text.replace('</p>"', '</p> <p>See me.</p>"'))
+    assert "34 of 40" in text and "31 of 40" not in text and "0 of 3.</p><p>Exercise 6" not in text
+    assert text.count("See me.") == 1
+
+
+def test_a_login_is_one_student_in_any_case_and_a_likeness_waits_for_a_word(course):
+    for part, names in ((PART, ["ALee", "b.kim"]), (NEXT, ["alee", "bkim"])):
+        for name in names:
+            hand_in(course, name, solved(part=part), part)
+        graded(course, part=part)
+    found = totals(course)
+    assert found == {"ALee": found["ALee"], "b.kim": "", "bkim": ""} and float(found["ALee"]) > 80
+    assert totals(course, same=["b.kim,bkim"]) == dict.fromkeys(["ALee", "b.kim"], found["ALee"])
+    assert totals(course, different=["b.kim,bkim"])["b.kim"] == "42.5"
+
+
+def test_the_term_has_everyone_on_the_sheets(course):
+    take_in(course, {"leeann_1_90_a.ipynb": RIGHT})
+    exported(course, f'{CANVAS}"Lee, Ann",1,007,ann@example.org,S,,\nx;=1+1,2,008,ben,S,,\n')
+    columns = "name", "total_percent", "email", "student_number"
+    assert {name: [row[c] for c in columns] for name, row in term_rows(course).items()} == {
+        "leeann-1": ["leeann", "85", "ann@example.org", "007"],
+        "ben": ["x;'=1+1", "0", "", "008"],
+    }
+    assert "Exported as 34 for Canvas" in history(Course.at(course), "ann@example.org")[-1]
+
+
+@pytest.mark.parametrize("source", ["blackboard", "exchange"])
+def test_the_attempt_that_counts_is_the_instructors_choice(course, source):
+    made = {10: WRONG, 12: WORSE, 13: RIGHT, 20: RIGHT}  # 31, 27, 34 less 2, and 34 less 16
+    if source == "blackboard":
+        take_in(
+            course, {f"Work_ann_attempt_2021-03-{d}-12-00-00_a.ipynb": n for d, n in made.items()}
+        )
+    for day, notebook in made.items() if source == "exchange" else ():
+        hand_in(
+            course, "ann", {NOTEBOOK: notebook, "timestamp.txt": b"2021-03-%d 12:00:00 UTC" % day}
+        )
+        graded(course)
+    for rule, right in {"last": "18", "last on time": "27", "best": "32"}.items():
+        configure(course, f"c.Grading.attempt = {rule!r}")
+        graded(course)
+        assert grades(course)["ann"]["grade"] == right
+    assert "Attempt 3 of 4" in feedback(course, "ann")
+
+
+def test_the_best_attempt_waits_only_for_marks_that_could_matter(course):
+    configure(course, "c.Grading.attempt = 'best'")
+    for number, text in ((90, "First."), (91, "Second.")):
+        assert take_in(
+            course, {f"a_1_{number}_a.ipynb": RIGHT.changed("why_smooth", source=text)}
+        ) == [""]
+    take_in(course, {"a_1_89_a.ipynb": WORSE.changed("why_smooth", source="Hopeless.")})
+    for shown, score in (("Second.", 1), ("First.", 2)):
+        assert shown in (course / "autograded" / "a-1" / PART / NOTEBOOK).read_text()
+        assert grades(course)["a-1"]["grade"] == ""
+        mark(course, "a-1", "why_smooth", score, f"On {shown}")
+        graded(course)
+    assert grades(course)["a-1"]["grade"] == "36" and "On First." in feedback(course, "a-1")
+
+
+def test_an_older_submitted_folder_does_not_pass_for_the_last_attempt(course):
+    take_in(course, {"a_1_90_a.ipynb": RIGHT})
+    shutil.copytree(course / "submitted", course / "old")
+    take_in(course, {"a_1_91_a.ipynb": WRONG})
+    shutil.copytree(course / "old", course / "submitted", dirs_exist_ok=True)
+    assert "earlier attempt" in graded(course).results[0].why_withheld
+    assert grade(Course.at(course), PART, jobs=1, only="a-1").results[0].grade == 34
+    assert take_in(course, {"a_1_91_a.ipynb": WRONG}) == ["31"]
+
+
+def test_marks_from_outside_count_in_the_term(course):
+    take_in(course, {f"{name}_{i}_9{i}_a.ipynb": RIGHT for i, name in enumerate("abc", 1)})
+    configure(course, f"c.Term.weights = {{'{PART}': 1, 'oral': 1}}")
+    with pytest.raises(CourseError, match="names 'oral'.*--out-of"):
+        totals(course)
+
+    def take(rows, replace=False):
+        (course / "oral.csv").write_text(f"Student;Score\n{rows}")
+        return " ".join(
+            marks.take_outside(Course.at(course), "oral", [course / "oral.csv"], 10, replace)[1]
+        )
+
+    why = take("a;7,5\n2.0;11\nnobody;3\nc;1\nc-3;2")
+    assert all(cause in why for cause in ("'11' is neither", "nobody called", "conflict"))
+    assert totals(course) == {"a-1": "80", "b-2": "", "c-3": ""}
+    assert "the ledger 7.5 of 10" in take("a;\nb;0\nothers;excused")
+    assert totals(course) == {"a-1": "80", "b-2": "42.5", "c-3": "85"}
+    assert take("a;", replace=True) == "" and totals(course)["a-1"] == "85"
