@@ -17,6 +17,7 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,8 @@ from autograder.corpus import load_corpus
 from autograder.instructor.authoring import new_course
 from autograder.instructor.commands.samples import ASSIGNMENT, solved
 from autograder.instructor.course import Course
+from autograder.instructor.ledger import opening
+from autograder.instructor.ledger.events import Judged
 from autograder.instructor.master import without_markers
 
 STOCK_CLASS, FURTHER = 8, 12
@@ -135,14 +138,15 @@ def rate(scratch: Path, size: int) -> Usage:
 
 
 def parts(scratch: Path) -> None:
-    """The time between the feedback of the third student and of the last, on one core."""
+    """The time between the verdicts on the third student and on the last, on one core."""
     course, costs = new_course.create(scratch / "parts"), {}
     for part in course.assignments():
         graded(course, part, [solved(course, part)] * (3 + FURTHER), cores=1)
         if len(with_full_points(course, part)) != 3 + FURTHER:
             raise SystemExit(f"The solution of {part} lost points, so the time means nothing.")
-        times = sorted(p.stat().st_mtime for p in course.root.glob(f"feedback/*/{part}/*.html"))
-        costs[part] = (times[-1] - times[2]) / FURTHER
+        with opening.opened(course) as opened:
+            times = [datetime.fromisoformat(e.time) for e in opened.ledger.find(Judged, part)]
+        costs[part] = (times[-1] - times[2]).total_seconds() / FURTHER
     print("Each further right submission, on one core:")
     for part, cost in costs.items():
         print(f"  {cost:5.2f} s, or {cost / costs[ASSIGNMENT]:.1f} times Part 1: {part}")

@@ -95,6 +95,11 @@ def graded(folder, download=None, part=PART, force=False):
     return grading.grade(Course.at(folder), part, download, jobs=1, force=force)
 
 
+def grader_of(folder):
+    course = Course.at(folder)
+    return course.grader(course.master(PART))
+
+
 def take_download_in(folder, download, part=PART):
     """Without grading it. Returns each student's last receipt."""
     with opening.opened(Course.at(folder)) as opened:

@@ -140,6 +140,7 @@ class History:
         kinds |= {self.reword: 0.5, self.kill: 2, self.lose_the_ledger: 1, self.resolve: 2}
         kinds |= {self.mark_on_a_page: 2, self.give_the_file_again: 1, self.grant: 2}
         kinds |= {self.change_the_rule: 1, self.check_with_an_old_sheet: 2, self.flip_late: 2}
+        kinds |= {self.mark_everything: 4, self.restore_the_gradebook: 3, self.lose_a_folder: 1}
         for _ in range(steps):
             (step,) = self.rng.choices(list(kinds), list(kinds.values()))
             self.happened.append(step.__name__)
@@ -153,8 +154,7 @@ class History:
         self.take_in(self.download())
         self.exported(self.sheet())
         self.take_in(self.download())
-        for user, cell in itertools.product(STUDENTS, self.model.counted):
-            self.mark(user, cell)
+        self.mark_everything()
         found = self.check()
         assert None not in found.values(), (found, self.happened)
 
@@ -221,6 +221,8 @@ class History:
         for _ in range(self.rng.choice([1, 1, 2])):  # some versions are never downloaded
             self.upload(user)
         self.take_in(self.download())
+        if self.rng.random() < 0.5:
+            self.check()
 
     def flip_late(self):
         """Canvas changes its mind when a due date is moved there."""
@@ -370,6 +372,13 @@ class History:
     def mark(self, user=None, cell=None):
         self.in_formgrader(user, cell, lambda box: self.new_score())
 
+    def mark_everything(self):
+        for user, cell in itertools.product(STUDENTS, self.model.counted):
+            self.mark(user, cell)
+        if self.rng.random() < 0.5:
+            self.regrade()
+        self.back_up()
+
     def withdraw(self):
         def empty(box):
             if box.manual_score is None:
@@ -419,9 +428,9 @@ class History:
     def back_up(self):
         self.copies.append(shutil.copytree(self.folder, self.desk / f"copy-{next(self.numbers)}"))
 
-    def victim(self, root):
+    def victim(self, root, name=None):
         """Any of the course's own files or folders, but for what the instructor writes."""
-        top = root / self.rng.choice([*DESTRUCTIBLE, "gradebook.db", "submitted"])
+        top = root / (name or self.rng.choice(DESTRUCTIBLE))
         path = self.rng.choice([top, self.rng.choice([top, *sorted(top.rglob("*"))])])
         if path.name == "gradebook.db":
             if self.has_unread_marks:  # which no file but this one holds
@@ -436,11 +445,18 @@ class History:
             shutil.rmtree(path)
         path.unlink(missing_ok=True)
 
-    def restore(self):
+    def lose_a_folder(self):
+        self.delete(f"submitted/{self.student(self.rng.choice(list(STUDENTS)))}")
+        self.check()
+
+    def restore_the_gradebook(self):
+        self.restore("gradebook.db")
+
+    def restore(self, name=None):
         if not self.copies:
             return self.back_up()
         copy = self.rng.choice(self.copies)
-        name = self.victim(copy)
+        name = self.victim(copy, name)
         if name.parts[0] == "autograded" and self.has_unread_marks:
             self.regrade()
         self.delete(name)

@@ -4,11 +4,10 @@ import contextlib
 import os
 
 import pytest
-from courses import PART, hand_in, make_course, needs_sandbox, solved
+from courses import PART, grader_of, hand_in, make_course, needs_sandbox, solved
 
 from autograder.checks.observing import Rules
 from autograder.corpus import cache, load_corpus, sources
-from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.grading.grader import LARGE_CLASS
 from autograder.instructor.grading.remembering import Memory
@@ -143,12 +142,12 @@ def course(tmp_path, monkeypatch):
 
 def record_of(course, notebook):
     hand_in(course, "a", notebook)
-    grader = Course.at(course).grader(PART)
+    grader = grader_of(course)
     return grader.grade(grader.read(course / "submitted" / "a" / PART))
 
 
 def test_a_large_class_needs_no_process_but_those_prepared_at_the_start(course, monkeypatch):
-    grader = Course.at(course).grader(PART)
+    grader = grader_of(course)
     grader.expect(LARGE_CLASS)
     monkeypatch.setattr("autograder.instructor.isolation.starting.Prepared", None)
     hand_in(course, "a", solved().adding("import sklearn.preprocessing", after="setup"))

@@ -53,7 +53,7 @@ def test_a_mark_given_in_formgrader_reaches_the_export(page, tmp_path):
         expect(page.locator("tr", has_text="second")).not_to_contain_text("None, None")
         page.locator("tr", has_text="third").locator(".autograde a").click()
         log = page.locator("#error-modal pre").first
-        expect(log).to_contain_text("third is flagged, not graded: multinomial.ipynb is cut short")
+        expect(log).to_contain_text("third is flagged: multinomial.ipynb is cut short")
         assert len(log.inner_text().splitlines()) < 5
         assert (course / "autograded" / "third" / PART / NOTEBOOK).exists()
 

@@ -37,6 +37,7 @@ from autograder.instructor.authoring.gradescope.rehearsal import Rehearsal
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 from autograder.instructor.isolation.other_user import NOBODY
+from autograder.instructor.ledger import opening
 from autograder.instructor.master import Edition
 
 pytestmark = needs_sandbox
@@ -207,8 +208,9 @@ def test_another_user_reaches_no_master_no_result_and_no_grader(results):
 
 def test_the_zip_carries_the_instructors_own_part_and_no_other_solution(course, root):
     ours, bundle = Course.at(course), Bundle.read(root / "source")
-    master, materials = ours.master(PART), bundle.master.materials
-    assert bundle.master == replace(master, materials=materials, editions=bundle.master.editions)
+    with opening.opened(ours) as opened:
+        master, materials = opened.master(PART), bundle.master.materials
+    assert bundle.master == replace(master, materials=materials)
     assert Edition.of(ours.release(PART)) in bundle.master.editions
     assert replace(materials, folder=master.materials.folder) == master.materials
     assert (bundle.seed, bundle.limits) == (ours.seed(), ours.limits) and bundle.limits.seconds == 1

@@ -14,6 +14,7 @@ from courses import (
     SCRIPTS,
     feedback,
     graded,
+    grader_of,
     grades,
     hand_in,
     make_course,
@@ -22,7 +23,6 @@ from courses import (
     solved,
 )
 
-from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.isolation.process import Process
 
@@ -99,7 +99,7 @@ def test_neither_a_pause_nor_load_costs_a_point(tmp_path):
 
 def test_a_process_killed_from_outside_costs_no_point(course, monkeypatch):
     hand_in(course, "a", solved())
-    grader, ask, calls = Course.at(course).grader(PART), Process.ask, itertools.count()
+    grader, ask, calls = grader_of(course), Process.ask, itertools.count()
     grader.prove()
 
     def killing(process, action, *args):

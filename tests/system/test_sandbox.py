@@ -14,6 +14,7 @@ from courses import (
     feedback,
     grade,
     graded,
+    grader_of,
     grades,
     hand_in,
     make_course,
@@ -24,7 +25,6 @@ from courses import (
 from helpers import ROOT
 
 from autograder.corpus import sources
-from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.isolation import sandbox
 from autograder.instructor.limits import Limits
@@ -38,7 +38,7 @@ def course(tmp_path):
 
 def snooping(course, port):
     """A right notebook, whose posteriors go wrong if it can reach what it should not."""
-    paths = [course / "source", course / "solutions", course / "gradebook.db"]
+    paths = [course / "source", course / "solutions", course / "ledger.db"]
     paths += [course / ".course-secret", course / "submitted", ROOT / "source"]
     paths += [INSTRUCTOR / "commands" / "samples.py"]
     spy = f"""
@@ -114,7 +114,7 @@ def test_a_course_can_refuse_to_grade_without_a_sandbox(tmp_path, monkeypatch):
 def test_grading_does_not_start_if_the_sandbox_would_show_the_masters(course, monkeypatch):
     monkeypatch.setattr(sandbox, "_installed_masters", set)
     with pytest.raises(CourseError, match="would show students .*packaged/source"):
-        Course.at(course).grader(PART)
+        grader_of(course)
 
 
 @needs_sandbox

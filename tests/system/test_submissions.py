@@ -391,6 +391,6 @@ def test_plain_nbgrader_gives_the_same_scores_and_feedback(course, tmp_path):
     run(plain, "nbgrader", "export")
     exported, ours = read_csv(plain / "grades.csv", "student_id"), grades(course)
     for name in names:
-        assert float(exported[name]["score"]) == float(ours[name]["score"] or 0), name
+        assert exported[name]["score"].removesuffix(".0") == ours[name]["score"], name
         assert (f"{name} is flagged" in log) >= bool(CASES[name].flagged)
         assert feedback(plain, name) == feedback(course, name), name

@@ -116,7 +116,9 @@ class _OldStudent:
         self.folder, master = course.folder("submitted", name, student), part.master
         self.view = course.folder("autograded", name, student) / f"{master.notebook}.ipynb"
         record = course.results(name) / "records" / f"{student}.json"
-        self.record, self.recheck = stored.load(record, 2, _record, REMEDY) or (None, [])
+        found = stored.load(record, 2, _record, REMEDY)
+        self.record: Record | None = found[0] if found else None
+        self.recheck = found[1] if found else []
         self.has_present_tests = self.record and self.record.tests in _old_tests_digests(master)
         earlier = [p for p in folders.earlier_folder(self.folder).glob("*") if p.name.isdigit()]
         earlier.sort(key=lambda path: int(path.name))
