@@ -1,13 +1,25 @@
 """Writing a part's results to every place that shows them, so that none lags behind another."""
 
 from ..errors import CourseError
-from ..ledger.events import Downloaded, HandedIn, Reported
+from ..ledger.events import (
+    DateSet,
+    Downloaded,
+    ExtensionsRead,
+    HandedIn,
+    Listed,
+    Removed,
+    Reported,
+    TimeRead,
+)
 from ..ledger.moves import note_moves
 from ..ledger.opening import OpenCourse
 from ..ledger.standing import PartResults, Status
 from ..lms import extensions
 from ..reports import feedback, marking_view, marks_table
 from ..reports.class_report import ClassReport
+from ..settings import Attempt
+
+BEAR_ON_LATENESS = {DateSet, ExtensionsRead, HandedIn, Listed, Removed, TimeRead}
 
 
 def publish(opened: OpenCourse, part: str) -> ClassReport:
@@ -45,9 +57,10 @@ def _publish(opened: OpenCourse, part: str) -> ClassReport:
 
 def _parts_with_moved_penalties(opened: OpenCourse, part: str) -> list[str]:
     """Grace days that this part has taken or given back change what other parts cost."""
-    if not opened.course.settings.deadlines.grace_days:
+    moved, ledger, settings = [], opened.ledger, opened.course.settings
+    may_have_moved = ledger.kinds_added & BEAR_ON_LATENESS or settings.attempt is Attempt.BEST
+    if not (settings.deadlines.grace_days and may_have_moved):
         return []
-    moved, ledger = [], opened.ledger
     for other in sorted({*ledger.parts(HandedIn)} & {*opened.course.assignments()} - {part}):
         if not any(event.is_late for event in ledger.find(Reported, other)):
             continue

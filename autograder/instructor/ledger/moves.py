@@ -1,5 +1,7 @@
 """Noting each change of a result with its reason, for the instructor and for the history."""
 
+from collections import defaultdict
+
 from ..tables import number
 from .events import Exported, Reported, Scored
 from .standing import PartResults, Result
@@ -60,24 +62,26 @@ def _outcome(event: Reported) -> tuple:
 
 def _why(ledger: Ledger, before: Reported, now: Reported, result: Result) -> str:
     sentences = []
+    is_other_work = (now.attempt, now.files) != (before.attempt, before.files)
     if now.attempt != before.attempt:
         sentences.append("Another attempt counts.")
-    elif now.files != before.files:
+    elif is_other_work:
         sentences.append("The files in submitted/ have changed.")
     if now.max_score != before.max_score:
         sentences.append("An exercise was voided, restored or given other points.")
     marks = {e.cell: e for e in ledger.find(Scored, now.part, now.student) if e.id > before.id}
-    automatic = []
+    automatic, by_marker = [], defaultdict(list)
     for cell, score in now.scores.items():
         if score == before.scores.get(cell):
             continue
         change = f"{cell} {_cell(before.scores.get(cell))} → {_cell(score)}"
         if cell in marks:
-            sentences.append(f"Marked ({marks[cell].marker or marks[cell].source}): {change}.")
+            by_marker[marks[cell].marker or marks[cell].source].append(change)
         else:
             automatic.append(change)
+    sentences += [f"Marked ({by}): {', '.join(changes)}." for by, changes in by_marker.items()]
     if automatic:
-        if sentences and not marks:
+        if is_other_work or now.max_score != before.max_score:
             lead = "With that"
         else:
             lead = "The master has changed" if now.tests != before.tests else "Graded again"

@@ -40,6 +40,7 @@ class Ledger:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self.kinds_added: set[type[Event]] = set()  # since it was opened
         self._events: dict[tuple[type, str], dict[str | None, list[Any]]] = {}
         self._records: dict[str, Record] = {}
 
@@ -60,6 +61,7 @@ class Ledger:
             "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", [*row, as_json(data)]
         )
         event.id = cursor.lastrowid or 0
+        self.kinds_added.add(type(event))
         if isinstance(event, Removed):
             self._events.clear()
         elif (type(event), event.part) in self._events:
