@@ -16,7 +16,7 @@ from autograder.checks.verdicts import WRONG, Verdict
 from autograder.instructor.course import Course
 from autograder.instructor.grading.records import Record
 from autograder.instructor.intake.work import OwnCell, Work
-from autograder.instructor.ledger.standing import Result
+from autograder.instructor.ledger.outcomes import Result
 from autograder.instructor.master import Master, without_markers
 from autograder.instructor.reports import markup, similarity
 

@@ -163,6 +163,9 @@ class History:
     def upload(self, user):
         self.now += timedelta(days=1)
         answers = {WRITTEN: self.rng.choice(ANSWERS), TEST: self.rng.choice(["right", "wrong"])}
+        earlier = list(self.model.uploads[user].values())[:-1]
+        if earlier and self.rng.random() < 0.5:  # they go back to an earlier version
+            answers = dict(self.rng.choice(earlier).answers)
         if ADDED in self.model.points:
             answers[ADDED] = ""
         self.latest[user] = Upload(9000 + next(self.numbers), self.now, answers, self.now > DUE)

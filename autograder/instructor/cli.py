@@ -241,13 +241,16 @@ def grade(
     remove: Annotated[
         list[str] | None, Option(metavar="ID", help="Take a submission out, with its marks.")
     ] = None,
+    restore: Annotated[
+        list[str] | None, Option(metavar="ID", help="Let a removed submission count again.")
+    ] = None,
 ) -> None:
     """Take in and grade an assignment, and write feedback, grades.csv and the report."""
     with importing():
         from .commands import grade as grading
         from .reports import terminal
 
-    changes = void or [], unvoid or [], remove or []
+    changes = void or [], unvoid or [], remove or [], restore or []
     report = grading.grade(_course(), assignment, download, jobs, force, student, *changes)
     terminal.summarise(report)
 

@@ -21,10 +21,10 @@ from .course import Course, Finish
 from .errors import CourseError
 from .ledger import folders, gradebook_rows, opening
 from .ledger.attempts import students
-from .ledger.events import Exported
+from .ledger.events import Exported, HandedIn
 from .ledger.opening import OpenCourse
+from .ledger.outcomes import Result, Status
 from .ledger.results import without_voided
-from .ledger.standing import Result, Status
 from .reports import nbgrader_table
 
 
@@ -85,20 +85,25 @@ class GradesExport(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         wanted = [str(name) for name in self.assignment]
-        listed = [
-            s for s in gradebook.students if not self.student or s.id in map(str, self.student)
-        ]
-        parts = [a.name for a in gradebook.assignments if not wanted or a.name in wanted]
-        people = [(s.id, s.last_name, s.first_name, s.email) for s in listed]
-        gradebook.db.rollback()  # ends its reading, since the results are written to it
-        rows = []
         try:
             with _opened(self.parent) as opened:
-                for part in (part for part in parts if part in opened.course.assignments()):
-                    found = publish(opened, part).found
-                    rows += nbgrader_table.rows(found, people)
+                known = {a.name for a in gradebook.assignments} | {*opened.ledger.parts(HandedIn)}
+                gradebook.db.rollback()  # ends its reading, since the results are written to it
+                parts = [part for part in opened.course.assignments() if part in known]
+                reports = [publish(opened, part) for part in parts if not wanted or part in wanted]
+                people = [
+                    (student.id, student.last_name, student.first_name, student.email)
+                    for student in gradebook.students
+                    if not self.student or student.id in map(str, self.student)
+                ]
+                rows = []
+                for report in reports:
+                    for line in report.moves:
+                        self.log.warning("%s", line)
+                    rows += nbgrader_table.rows(report.found, people)
                     for student, *_ in people:
-                        _note_export(opened, part, found.by_student.get(student))
+                        result = report.found.by_student.get(student)
+                        _note_export(opened, report.master.assignment, result)
                 path = nbgrader_table.write(Path(self.to or "grades.csv"), rows)
         except NbGraderException:
             raise SystemExit(1) from None

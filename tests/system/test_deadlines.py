@@ -23,8 +23,8 @@ from autograder.instructor.commands.grade import grade
 from autograder.instructor.commands.term import term
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.ledger.outcomes import Result
 from autograder.instructor.ledger.people import Person
-from autograder.instructor.ledger.standing import Result
 from autograder.instructor.marks.term import TermRow
 from autograder.instructor.reports import terminal
 

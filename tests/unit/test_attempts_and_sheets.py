@@ -3,6 +3,7 @@
 import os
 import shutil
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 from courses import (
@@ -12,6 +13,7 @@ from courses import (
     graded,
     grades,
     hand_in,
+    left_out,
     make_course,
     mark,
     read_csv,
@@ -24,6 +26,7 @@ from autograder.instructor.commands.grade import grade
 from autograder.instructor.commands.term import history, term
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
+from autograder.instructor.ledger import opening
 
 NEXT = "02_bernoulli"
 POLICY = f"""
@@ -49,10 +52,12 @@ def configure(course, line):
         config.write(f"{line}\n")
 
 
-def take_in(course, files, day=1, part=PART):
+def take_in(course, files, day=1, part=PART, saved=None):
     with zipfile.ZipFile(course / "in.zip", "w") as archive:
         for name, notebook in files.items():
             archive.writestr(zipfile.ZipInfo(name, (2021, 3, day, 12, 0, 0)), bytes(notebook))
+    if saved:
+        os.utime(course / "in.zip", (saved, saved))
     graded(course, course / "in.zip", part)
     return [row["grade"] for row in grades(course, part).values()]
 
@@ -136,7 +141,22 @@ def test_a_worksheet_that_shows_later_work_waits_for_that_work(course):
     assert moodles_grade(course, 11) == "31"
     with pytest.raises(CourseError, match="later submission.*fresh download"):
         moodles_grade(course, 14)
+    assert graded(course, course / "in.zip").results[0].grade is None
     assert take_in(course, {MOODLE: RIGHT}, day=2) == ["30"]
+
+
+def test_the_gradebook_keeps_lateness_and_voids_through_a_loss_of_the_ledger(course):
+    take_in(course, {"a_LATE_1_90_a.ipynb": RIGHT})
+    mark(course, "a-1", "test_log_priors", 1)
+    graded(course)
+    old = (course / "ledger.db").read_bytes()
+    mark(course, "a-1", "test_log_priors", None)
+    grade(Course.at(course), PART, jobs=1, void=["by_hand"])
+    for content in (old, b""):
+        (course / "ledger.db").write_bytes(content)
+        with opening.opened(Course.at(course), accept_loss=True):
+            pass
+        assert graded(course).results[0].grade == pytest.approx(30 - 0.2 * 36)
 
 
 def test_an_excuse_outlives_an_older_sheet_and_a_lost_file(course):
@@ -257,5 +277,84 @@ def test_marks_from_outside_count_in_the_term(course):
     assert all(cause in why for cause in ("'11' is neither", "nobody called", "conflict"))
     assert totals(course) == {"a-1": "80", "b-2": "", "c-3": ""}
     assert "the ledger 7.5 of 10" in take("a;\nb;0\nothers;excused")
-    assert totals(course) == {"a-1": "80", "b-2": "42.5", "c-3": "85"}
-    assert take("a;", replace=True) == "" and totals(course)["a-1"] == "85"
+    assert totals(course) == {"a-1": "80", "b-2": "42.5", "c-3": ""}
+    assert take("a;\nothers;excused", replace=True) == ""
+    assert totals(course) == {"a-1": "85", "b-2": "42.5", "c-3": "85"}
+    assert "the ledger no mark" in take("a;7,5")
+
+
+def test_outside_marks_follow_the_person_and_a_mistyped_name_can_be_withdrawn(course):
+    take_in(course, {"a_1_90_a.ipynb": RIGHT, "b_2_91_a.ipynb": RIGHT})
+    exported(course, f"{CANVAS}A,1,,ann,S,,\nB,2,,ben,S,,\n")
+    file = course / "oral.csv"
+    for name, rows in (("orl", "ann,9"), ("orl", "ann,"), ("oral", "ann,9\nothers,0")):
+        file.write_text(f"student,score\n{rows}")
+        marks.take_outside(Course.at(course), name, [file], 10, replace=True)
+    grade(Course.at(course), PART, jobs=1, remove=["a-1"])
+    assert totals(course) == {"ann": "45", "b-2": "42.5"}
+
+
+def test_a_removed_submission_stays_out_until_it_is_restored(course):
+    files = {"a_1_90_a.ipynb": RIGHT, "b_2_91_a.ipynb": WRONG}
+    take_in(course, files)
+    mark(course, "a-1", "test_log_priors", 1)
+    grade(Course.at(course), PART, jobs=1, remove=["a-1"])
+    assert take_in(course, files) == take_in(course, files) == ["31"]
+    assert "--restore a-1" in left_out(course)[0]
+    assert "taken out" in history(Course.at(course), "a-1")[-1]
+    grade(Course.at(course), PART, jobs=1, restore=["a-1"])
+    assert grades(course)["a-1"]["grade"] == "33"
+
+
+def test_work_that_only_the_sheet_shows_is_not_missing(course):
+    take_in(course, {MOODLE: RIGHT})
+    late = 'Participant 2,Ben Kim,Submitted for grading,-,"Friday, 12 March 2021, 1:00 PM",\n'
+    exported(course, f"{worksheet(11)}{late}Participant 3,Cy Oh,No submission,-,-,\n")
+    assert totals(course) == {"Ann_Lee-1": "85", "2": "", "3": "0"}
+
+
+def test_a_time_after_the_download_was_saved_is_not_that_works_time(course):
+    take_in(course, {MOODLE: WRONG}, saved=datetime(2021, 3, 9, tzinfo=UTC).timestamp())
+    with pytest.raises(CourseError, match="later submission"):
+        moodles_grade(course, 14)
+    assert graded(course, course / "in.zip").results[0].grade is None
+    assert take_in(course, {MOODLE: RIGHT}, day=2) == ["30"]
+
+
+def test_a_sheet_that_may_be_in_another_time_zone_withholds_the_grade(course):
+    take_in(course, {MOODLE: RIGHT})
+    assert exported(course, worksheet(13).replace("12:00 PM", "2:00 AM")) == {"Participant 1": "32"}
+    assert exported(course, worksheet(12).replace("12:00 PM", "9:00 PM")) == {}
+    row = f"Ann Lee,{PART},,2021-03-12 21:00"
+    (course / "extensions.csv").write_text(f"student,assignment,extension,handed in\n{row}")
+    assert graded(course).results[0].grade == 34
+
+
+@pytest.mark.parametrize(("first_day", "by_hand"), [(9, ""), (13, "2021-03-12 10:00")])
+def test_an_earlier_moodle_attempt_is_timed_by_its_zip_or_by_hand(course, first_day, by_hand):
+    configure(course, "c.Grading.attempt = 'last on time'")
+    take_in(course, {MOODLE: RIGHT}, first_day)
+    take_in(course, {MOODLE: WRONG}, 14)
+    if by_hand:
+        assert moodles_grade(course, 14) is None
+        row = f"Ann Lee,{PART},,{by_hand}"
+        (course / "extensions.csv").write_text(f"student,assignment,extension,handed in\n{row}")
+    assert moodles_grade(course, 14) == "34"
+
+
+def test_grace_days_wait_for_work_that_a_sheet_has_shown(course):
+    configure(course, f"c.Deadlines.grace_days = 2\nc.Deadlines.due['{NEXT}'] = '2021-03-19'")
+    take_in(course, {MOODLE: RIGHT})
+    moodles_grade(course, 11)
+    take_in(course, {MOODLE: solved(part=NEXT)}, part=NEXT)
+    assert exported(course, worksheet(21), part=NEXT)
+    with pytest.raises(CourseError, match="later submission"):
+        moodles_grade(course, 14)
+    assert exported(course, worksheet(21), part=NEXT) == {}
+
+
+def test_a_graded_part_cannot_leave_the_term_unnoticed(course):
+    take_in(course, {"a_1_90_a.ipynb": solved(part=NEXT)}, part=NEXT)
+    shutil.rmtree(course / "source" / NEXT)
+    with pytest.raises(CourseError, match=f"{NEXT} was graded, but is no longer"):
+        totals(course)

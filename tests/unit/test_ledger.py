@@ -312,3 +312,17 @@ def test_a_mark_that_was_withdrawn_does_not_return_with_its_answer(marked):
     comment(marked, "Say why.")
     hand_in(marked, "s1", answering("A zero wins."))
     assert final(marked) == "" and "careless" not in feedback(marked, "s1")
+
+
+def test_extra_credit_stays_with_the_answer_that_earned_it(marked):
+    mark(marked, "s1", QUESTION, 3, extra=2)
+    hand_in(marked, "s1", answering("No idea."))
+    graded(marked)
+    marks.split(Course.at(marked), PART, "m1")
+    take(marked, marker_file(marked, score="0"))
+    assert final(marked) == "37"
+
+
+def test_the_history_tells_of_scores_that_it_moves(marked):
+    mark(marked, "s1", QUESTION, 3)
+    assert "39/40 → 40/40" in history(Course.at(marked), "s1")[1]

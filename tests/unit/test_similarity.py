@@ -13,7 +13,7 @@ from autograder.instructor.course import Course
 from autograder.instructor.grading.records import Record
 from autograder.instructor.intake import read_submission
 from autograder.instructor.intake.work import OwnCell, Work
-from autograder.instructor.ledger.standing import Result
+from autograder.instructor.ledger.outcomes import Result
 from autograder.instructor.lms import names
 from autograder.instructor.reports import markup, similarity, traits
 from autograder.instructor.reports.similarity import SOLUTION

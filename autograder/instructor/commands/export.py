@@ -11,7 +11,7 @@ from ..errors import CourseError
 from ..ledger import folders, opening, sheets
 from ..ledger.attempts import last_attempts
 from ..ledger.events import Exported
-from ..ledger.standing import Result, Status
+from ..ledger.outcomes import Result, Status
 from ..ledger.store import Ledger
 from ..lms import platforms
 from ..lms.interface import Platform
@@ -26,7 +26,7 @@ from ..tables import number
 from .publishing import publish, require_graded_work
 
 OLD_SHEET = (
-    "Warning: this sheet is older than one that was given before. Its times, extensions and "
+    "Warning: this sheet seems older than one that was given before. Its times, extensions and "
     "excuses do not replace the later ones."
 )
 PLAIN_NUMBER = re.compile(r"\d+([.,](\d{1,2}|\d{4,}))?")  # 1,000 and 1.000 could mean either
@@ -65,7 +65,9 @@ def export(
             problem = f"No student in {path} has work here. Is it this assignment's sheet?"
             causes = [match.note for match in matches.values() if match.note][:3]
             raise CourseError(" ".join([problem, *causes]))
-        if sheets.learn_from(ledger, assignment, platform, roster, matches):
+        if sheets.learn_from(
+            ledger, assignment, platform, roster, matches, course.settings.deadlines.time_zone
+        ):
             notes.append(OLD_SHEET)
         report = publish(opened, assignment)
         require_graded_work(report)

@@ -17,7 +17,7 @@ from ..grading import workers
 from ..grading.records import Record
 from ..ledger import downloads, folders, opening
 from ..ledger.attempts import attempts, folder_state, judgement, students
-from ..ledger.events import Folder, HandedIn, Judged, Removed, Voided
+from ..ledger.events import Folder, HandedIn, Judged, Removed, Restored, Voided
 from ..ledger.marks import answer_digests
 from ..ledger.opening import OpenCourse
 from ..ledger.results import voided
@@ -40,11 +40,12 @@ def grade(
     void: Sequence[str] = (),
     unvoid: Sequence[str] = (),
     remove: Sequence[str] = (),
+    restore: Sequence[str] = (),
 ) -> ClassReport:
     """Take a download in, grade what has changed, and publish the results.
 
     `only` names one student, who is graded afresh; the report still has the whole class. `void`
-    and `unvoid` name exercises, and `remove` students whose submissions shall not count.
+    and `unvoid` name exercises, and `remove` and `restore` students' submissions.
     """
     course.master_path(assignment)  # a wrong name stops the run before anything has changed
     if only is not None and download:
@@ -53,6 +54,8 @@ def grade(
         ledger = opened.ledger
         opened.read_extensions()
         _void(opened, assignment, void, unvoid)
+        for student in restore:
+            _restore(opened, assignment, student)
         if download:
             downloads.import_download(course, ledger, opened.master(assignment), download)
         folders.look_at_submitted(course, ledger, assignment, trusted=only)
@@ -95,6 +98,11 @@ def judge(
             continue
         if folder := folders.folder_with(course, attempt):
             waiting[f"{attempt.student}/{attempt.files}"] = attempt, folder
+        else:
+            course.warn(
+                f"Attempt {attempt.attempt} of {attempt.student} cannot be graded: its files are "
+                "gone from .earlier/. Put them back, or take that download in again."
+            )
     if not waiting:
         return 0
 
@@ -169,13 +177,30 @@ def _void(opened: OpenCourse, part: str, void: Sequence[str], unvoid: Sequence[s
 def _remove(opened: OpenCourse, part: str, student: str) -> None:
     """The files are kept in .earlier/, and the marks in the history."""
     course = opened.course
+    opened.refresh(part)  # what was typed last is taken out too
+    made = opened.ledger.find(HandedIn, part, student)
+    known = [[event.files, event.timestamp, event.receipt.digest] for event in made]
     folder = course.folder("submitted", part, student)
     if folder.exists():
         folder.rename(folders.next_earlier_folder(folder))
     for step in ("autograded", "feedback"):
         shutil.rmtree(course.folder(step, part, student), ignore_errors=True)
-    opened.ledger.add(Removed(part=part, student=student, source=SOURCE))
+    opened.ledger.add(Removed(part=part, student=student, source=SOURCE, attempts=known))
     opened.ledger.commit()
+
+
+def _restore(opened: OpenCourse, part: str, student: str) -> None:
+    course, ledger = opened.course, opened.ledger
+    if student not in ledger.removals(part):
+        raise CourseError(f"No submission of {student!r} has been removed from {part}.")
+    if attempts(ledger, part, student):
+        raise CourseError(f"{student} has handed in again since, and that work counts.")
+    ledger.add(Restored(part=part, student=student, source=SOURCE))
+    ledger.commit()
+    folder = course.folder("submitted", part, student)
+    kept = folders.folder_with(course, attempts(ledger, part, student)[-1])
+    if kept and not folder.exists():
+        kept.rename(folder)
 
 
 def _check_student(assignment: str, student: str, known: list[str]) -> None:

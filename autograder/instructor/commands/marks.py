@@ -10,7 +10,7 @@ from ..course import Course
 from ..errors import CourseError
 from ..ledger import opening
 from ..ledger.marks import Doubt
-from ..ledger.standing import Status
+from ..ledger.outcomes import Status
 from ..lms.extensions import EVERY_PART
 from ..marks import marker_files, merging, outside
 from ..marks.answers import answer_code, answers_of, shared_out

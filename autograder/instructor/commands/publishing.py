@@ -13,7 +13,7 @@ from ..ledger.events import (
 )
 from ..ledger.moves import note_moves
 from ..ledger.opening import OpenCourse
-from ..ledger.standing import PartResults, Status
+from ..ledger.outcomes import PartResults, Status
 from ..lms import extensions
 from ..reports import feedback, marking_view, marks_table
 from ..reports.class_report import ClassReport

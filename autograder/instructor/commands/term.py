@@ -6,10 +6,12 @@ from datetime import UTC, datetime
 from ..course import Course
 from ..errors import CourseError
 from ..ledger import opening
-from ..ledger.events import HandedIn, Identified, OutsideMark
+from ..ledger.events import HandedIn, Identified, Removed
 from ..ledger.lateness import Calendar
 from ..ledger.opening import OpenCourse
 from ..ledger.people import People, Person
+from ..ledger.results import outside_names
+from ..ledger.store import Ledger
 from ..marks.term import TermRow
 from ..reports import history as telling
 from ..reports.term_table import TermTable
@@ -23,11 +25,17 @@ def term(course: Course, same: Sequence[str] = (), different: Sequence[str] = ()
         opened.look_around()
         _identify(opened, same, is_same=True)
         _identify(opened, different, is_same=False)
-        taken_in = [part for part in ledger.parts(HandedIn) if part in course.assignments()]
+        taken_in = ledger.parts(HandedIn)
         if not taken_in:
             raise CourseError("Nothing has been handed in yet. Run `bayes-course grade` first.")
-        with_marks = taken_in + ledger.parts(OutsideMark)
+        with_marks = taken_in + outside_names(ledger)
         weights = _weights(opened, with_marks)
+        for part in taken_in:
+            if part in weights and part not in course.assignments():
+                raise CourseError(
+                    f"{part} was graded, but is no longer in source/. Put it back, or set "
+                    "c.Term.weights without it."
+                )
         reports = [publish(opened, part) for part in taken_in if part in weights]
         people = People(ledger)
         found = {name: opened.results(name, people).by_person for name in weights}
@@ -48,17 +56,21 @@ def history(course: Course, student: str, part: str | None = None) -> list[str]:
     """All that has happened to one student, with what has been typed since the last command."""
     with opening.opened(course) as opened:
         ledger = opened.ledger
-        if part and part not in ledger.parts(OutsideMark):
+        if part and part not in outside_names(ledger):
             course.master_path(part)
         opened.look_around()
-        person = _person(People(ledger), student)
+        moves, person = [], _person_in_history(ledger, People(ledger), student)
         for name in sorted({name for name, _ in person.work + person.team_work}):
             if name in course.assignments() and part in (None, name):
-                publish(opened, name)
+                moves += publish(opened, name).moves_told()
         people = People(ledger)
-        person = _person(people, student)
+        person = _person_in_history(ledger, people, student)
         lines = telling.history(ledger, people, person, course.settings.deadlines.time_zone, part)
-    return [f"History of {person.name} ({person.id})", *(lines or ["Nothing has happened yet."])]
+    return [
+        *moves,
+        f"History of {person.name} ({person.id})",
+        *(lines or ["Nothing has happened yet."]),
+    ]
 
 
 def _weights(opened: OpenCourse, with_marks: list[str]) -> dict[str, float]:
@@ -71,7 +83,7 @@ def _weights(opened: OpenCourse, with_marks: list[str]) -> dict[str, float]:
         )
     if course.settings.term.weights:
         return dict(sorted(course.settings.term.weights.items()))
-    calendar = Calendar(opened.ledger, course.settings.deadlines, People(opened.ledger))
+    calendar = Calendar(opened.ledger, course.settings, People(opened.ledger))
     now = datetime.now(UTC).replace(tzinfo=None)
     return {n: 1.0 for n in known if n in with_marks or (calendar.class_due(n) or now) < now}
 
@@ -87,6 +99,19 @@ def _identify(opened: OpenCourse, pairs: Sequence[str], is_same: bool) -> None:
         people = People(opened.ledger)
         if not is_same and people.called(ids[0]) == people.called(ids[1]):
             raise CourseError(f"{' and '.join(ids)} have the same login or id, and so are one.")
+
+
+def _person_in_history(ledger: Ledger, people: People, text: str) -> Person:
+    """With the submissions that have been removed."""
+    removed = [
+        (e.part, e.student) for part in ledger.parts(Removed) for e in ledger.find(Removed, part)
+    ]
+    own = [place for place in removed if place[1] == text]
+    if own and not people.called(text):
+        return Person(text, work=own)
+    person = _person(people, text)
+    person.work += own
+    return person
 
 
 def _person(people: People, text: str) -> Person:

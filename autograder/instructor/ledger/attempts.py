@@ -58,10 +58,19 @@ def time_of(attempt: HandedIn) -> datetime | None:
         return None
 
 
+def date_in_zip(attempt: HandedIn) -> datetime | None:
+    """The files' date in the download, by the clock on the wall. They came then, or before."""
+    try:
+        return datetime.strptime(str(attempt.receipt.packed), "[%Y, %m, %d, %H, %M, %S]")
+    except ValueError:
+        return None
+
+
 def time_on_sheet(ledger: Ledger, attempt: HandedIn) -> str:
     """When a grade sheet says that this attempt came, or nothing."""
     read = ledger.find(TimeRead, attempt.part, attempt.student)
-    return next((event.text for event in reversed(read) if event.attempt == attempt.attempt), "")
+    owners = {event.text: event.attempt for event in read}  # a time may have been tied anew
+    return next((text for text in reversed(owners) if owners[text] == attempt.attempt), "")
 
 
 def time_of_awaited_work(ledger: Ledger, part: str, student: str) -> str:

@@ -1,4 +1,9 @@
-"""Taking a download in: its files go to submitted/, and each new attempt becomes an event."""
+"""Taking a download in: its files go to submitted/, and each new attempt becomes an event.
+
+Attempts are put in order by what the platform says (`Receipt.uploaded`), or else by timestamp.txt.
+Where neither tells, files that were seen before are older. The dates of the zip and of its files
+serve only to tell which of two downloads of one attempt has the later word.
+"""
 
 import hashlib
 import tempfile
@@ -61,8 +66,10 @@ class _Intake:
     ) -> None:
         self.course, self.ledger, self.master = course, ledger, master
         self.part, self.saved = master.assignment, download.stat().st_mtime
+        before = ledger.find(Downloaded, self.part)
+        self.is_newest = all(self.saved > other.saved for other in before)
         self.summary = Downloaded(
-            part=self.part, source=download.name, left_out=left, passed_over={}
+            part=self.part, source=download.name, left_out=left, passed_over={}, saved=self.saved
         )
 
     def take(self, student: str, delivery: Delivery) -> None:
@@ -74,7 +81,11 @@ class _Intake:
                 receipt = _unpack(one, incoming)
                 new = folders.describe(incoming, self.ledger, self.part, student, receipt)
                 new.source, new.saved = self.summary.source, self.saved
-                if one is delivery:
+                if folders.was_removed(self.ledger, new):
+                    if one is delivery:
+                        self.summary.left_out.append(folders.REMOVED.format(student, self.part))
+                        return
+                elif one is delivery:
                     self._take_latest(new, incoming, folder)
                 else:
                     self._keep_older(new, incoming, folder)
@@ -119,12 +130,16 @@ class _Intake:
             return self._put_in_place(replace(again, files=new.files), incoming, folder)
         if replace(receipt, packed=[]) != replace(last.receipt, packed=[]):
             self.ledger.add(again)
-        return self._settle_awaited_time(again)
+        if self.is_newest:
+            self._settle_awaited_time(again)
+        return None
 
     def _put_in_place(self, attempt: HandedIn, incoming: Path, folder: Path) -> None:
         """The event comes first. After a kill, the folder is then seen to lack this attempt."""
+        known = {event.attempt for event in self.ledger.find(HandedIn, self.part, attempt.student)}
         self.ledger.add(attempt)
-        self._settle_awaited_time(attempt)
+        if attempt.attempt not in known:
+            self._settle_awaited_time(attempt)
         self.ledger.commit()
         if folder.exists():
             folder.rename(folders.next_earlier_folder(folder))
@@ -141,7 +156,7 @@ class _Intake:
             incoming.rename(folders.next_earlier_folder(folder))
 
     def _settle_awaited_time(self, attempt: HandedIn) -> None:
-        """A sheet has shown a later submission, and this download is fresher than that sheet."""
+        """If a sheet has shown a later submission than we had, this attempt is that one."""
         text = time_of_awaited_work(self.ledger, self.part, attempt.student)
         if text:
             about: dict = {"part": self.part, "student": attempt.student, "source": attempt.source}

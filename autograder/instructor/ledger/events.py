@@ -41,6 +41,7 @@ class Downloaded(Event):
 
     left_out: list[str]  # a line on each thing in it that was not used
     passed_over: dict[str, str]  # by student, the digest of a version that replaced nothing
+    saved: float = 0  # when the download was saved, in seconds since 1970
 
 
 @dataclass(kw_only=True)
@@ -77,6 +78,13 @@ class FolderChecked(Event):
 @dataclass(kw_only=True)
 class Removed(Event):
     """The instructor took this submission out. Its earlier events no longer count."""
+
+    attempts: list[list[str]]  # each one's files, timestamp and the digest of its receipt
+
+
+@dataclass(kw_only=True)
+class Restored(Event):
+    """The last removal of this student's submission was taken back."""
 
 
 # Grading and marking
@@ -150,10 +158,14 @@ class Voided(Event):
 class OutsideMark(Event):
     """A mark for something that is no notebook. `part` is the name of that thing."""
 
-    who: str  # as the file names the student
+    who: list[str]  # the student's ids and logins. Empty for all who have no row.
     score: float | None  # None if the mark was withdrawn or the student is excused
     out_of: float
     is_excused: bool = False
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.score is None and not self.is_excused
 
 
 # Times, extensions and people
@@ -198,7 +210,8 @@ class Listed(Event):
     work: list[str] = field(default_factory=list)  # the submissions that belong to this row
     is_excused: bool = False
     until: list[str] = field(default_factory=list)  # own due dates, as the sheet writes them
-    is_unsure: bool = False  # sheets disagree on the excuse or extension, in an unknown order
+    is_unsure: bool = False  # sheets disagree on the excuse, extension or time, in an unknown order
+    shows_work: bool = False  # the sheet says that they handed in, and no such work is here
     may_have_work: bool = False  # some work could not be matched, and may be this person's
 
 

@@ -15,6 +15,7 @@ from .marks import short_digest
 from .store import Ledger
 
 SOURCE = "submitted/"
+REMOVED = "the files of {0} (you removed them. `bayes-course grade {1} --restore {0}` undoes that)"
 NO_FILES = short_digest([])
 LARGEST_READ = 100_000_000  # bytes. A larger file is known by its name and size.
 
@@ -30,9 +31,25 @@ def look_at_submitted(
         folder, state = course.folder("submitted", part, student), Folder.NOTHING
         if folder.is_dir():
             found = describe(folder, ledger, part, student, Receipt())
+            if found.timestamp and was_removed(ledger, found):  # `nbgrader collect` brought it back
+                course.warn(f"Left out: {REMOVED.format(student, part)}")
+                continue
             state = _take_note(ledger, found, folder, student == trusted)
         note_state(ledger, part, student, state)
     ledger.commit()
+
+
+def was_removed(ledger: Ledger, found: HandedIn) -> bool:
+    """Whether this is an attempt that the instructor has taken out, and not put in again."""
+    removal = ledger.removals(found.part).get(found.student)
+    if removal is None or ledger.find(HandedIn, found.part, found.student):
+        return False
+    return any(
+        digest == found.receipt.digest
+        if found.receipt.digest
+        else [files, time] == [found.files, found.timestamp]
+        for files, time, digest in removal.attempts
+    )
 
 
 def note_state(ledger: Ledger, part: str, student: str, state: Folder) -> None:

@@ -2,7 +2,8 @@
 
 The gradebook holds a note of what we last put there, and of the answer that Formgrader showed.
 Whatever differs from the note was typed since. An older copy has an older note, so it is known
-as old, and its marks are never taken for marks on a newer answer.
+as old, and its marks are never taken for marks on a newer answer. The note also has the little
+that `rescue` needs.
 """
 
 import functools
@@ -23,19 +24,19 @@ from nbgrader.api import (
 from ..course import Course
 from ..master import Master
 from . import gradebook_rows as rows
+from .attempts import attempts
 from .events import (
     FORMGRADER,
     ClassListRead,
     Commented,
     DateSet,
     GradebookWritten,
-    Removed,
     Scored,
 )
 from .gradebook_rows import Row, Submission
 from .marks import Box
-from .results import without_voided
-from .standing import PartResults, Result
+from .outcomes import PartResults, Result
+from .results import voided, without_voided
 from .store import Ledger, Stamp
 
 MARKS, DATES, STAMP = "marks", "dates", "stamp"  # the kinds of note
@@ -92,7 +93,7 @@ def exchange(
         if is_old:
             course.warn((OLD if present else LOST).format(part))
         for student, submission in present.items():
-            _Reader(course, ledger, master, student, note, is_old).read(submission)
+            _Reader(course, ledger, master, student, submission, note, is_old).read()
         _read_dates(book, ledger)
         if not is_old:
             _read_class_list(book, ledger)
@@ -124,23 +125,6 @@ def last_event_seen(book: Gradebook) -> Stamp | None:
     return (stamp[0], stamp[1]) if stamp else None
 
 
-def forget_the_ledger(book: Gradebook) -> None:
-    """Have the next exchange take all that the gradebook holds for news, as if just typed."""
-    rows.lock(book)
-    for part in rows.dates(book):
-        note = rows.read_note(book, part, MARKS)
-        for own in note["students"].values() if note else ():
-            for name, fields in own["cells"].items():
-                put = Put(*fields)
-                answer = "" if put.is_queried else put.answer  # what was in doubt stays so
-                own["cells"][name] = Put(answer, put.points, put.earned)
-        if note:
-            rows.write_note(book, part, MARKS, note | {"up_to": float("inf")})
-        rows.write_note(book, part, DATES, None)
-    rows.write_note(book, "", STAMP, None)
-    book.db.commit()
-
-
 class _Reader:
     """Finds what has been typed for one student."""
 
@@ -150,19 +134,22 @@ class _Reader:
         ledger: Ledger,
         master: Master,
         student: str,
+        submission: Submission,
         note: dict | None,
         is_old: bool,
     ) -> None:
         self.course, self.ledger, self.master, self.student = course, ledger, master, student
-        self.note, self.is_old = note or {"up_to": 0, "students": {}}, is_old
+        self.submission = submission
         self.about: dict = {"part": master.assignment, "student": student, "source": FORMGRADER}
+        own = note["students"].get(student) if note else None
+        if note and own and own["submission"] == submission.assignment["id"]:
+            self.put = {name: Put(*fields) for name, fields in own["cells"].items()}
+            self.up_to, self.is_old = note["up_to"], is_old
+        else:  # we did not write these rows, so nothing tells what they are for
+            self.put, self.up_to, self.is_old = {}, 0, True
 
-    def read(self, submission: Submission) -> None:
-        part, up_to = self.master.assignment, self.note["up_to"]
-        own = self.note["students"].get(self.student)
-        if own is None or own["submission"] != submission.assignment["id"]:
-            own, up_to, self.is_old = {"cells": {}}, 0, True
-        put = {name: Put(*fields) for name, fields in own["cells"].items()}
+    def read(self) -> None:
+        part, up_to, put, submission = self.master.assignment, self.up_to, self.put, self.submission
         scores = [e for e in self.ledger.find(Scored, part, self.student) if e.id > up_to]
         for name, grade in submission.grades.items():
             self._read_score(grade, put.get(name, Put()), [e for e in scores if e.cell == name])
@@ -173,30 +160,33 @@ class _Reader:
 
     def _read_score(self, grade: Row, put: Put, since: list[Scored]) -> None:
         """`since` holds what the ledger has learned after this copy was written."""
-        value, before = (grade["manual_score"], grade["extra_credit"]), (put.score, put.extra)
-        is_resolved = put.is_queried and not grade["needs_manual_grade"]
-        is_resolved &= grade["auto_score"] == put.earned  # or stock nbgrader has cleared the flag
-        if self.is_old:
-            known = [event.value for event in since]
-            if value == (None, None):  # emptied boxes all look alike, so only the latest counts
-                known = known[-1:]
-            is_news = (is_resolved or value != before) and value not in known
-        else:
-            read = [event.value for event in since if event.source == FORMGRADER]  # before a kill
-            is_news = value != read[-1] if read else is_resolved or value != before
-        if not is_news:
+        if not self._has_news(grade, put, since):
             return
-        name = grade["name"]
-        event = Scored(cell=name, answer=put.answer, score=value[0], extra=value[1], **self.about)
+        name, score, extra = grade["name"], grade["manual_score"], grade["extra_credit"]
+        event = Scored(cell=name, answer=put.answer, score=score, extra=extra, **self.about)
         event.points, event.earned = put.points, put.earned
         event.is_unsure = self.is_old or not self._was_shown(name, put.answer)
-        if value[0] is None and put.score is not None or value == (None, None):
+        is_empty = event.value == (None, None)
+        if is_empty or (score is None and put.score is not None):
             event.withdraws = put.scored_answer
-        if event.is_unsure and value == (None, None):  # a person must see what may be withdrawn
-            event.score, event.extra = since[-1].value if since else before
-        elif value[0] == put.score and not put.is_queried and not event.is_unsure:
+        if event.is_unsure and is_empty:  # a person must see what may have been withdrawn
+            event.score, event.extra = since[-1].value if since else (put.score, put.extra)
+        if score == put.score and not (put.is_queried or event.is_unsure):
             self._keep_the_marker(event)
         self.ledger.add(event)
+
+    def _has_news(self, grade: Row, put: Put, since: list[Scored]) -> bool:
+        """Whether a score was typed, or kept with Resolve, that the ledger has not heard of."""
+        value = grade["manual_score"], grade["extra_credit"]
+        is_resolved = put.is_queried and not grade["needs_manual_grade"]
+        is_resolved &= grade["auto_score"] == put.earned  # or stock nbgrader has cleared the flag
+        is_touched = is_resolved or value != (put.score, put.extra)
+        if self.is_old:
+            # Emptied boxes all look alike, so an earlier withdrawal says nothing of this one.
+            known = since[-1:] if value == (None, None) else since
+            return is_touched and value not in [event.value for event in known]
+        read = [event for event in since if event.source == FORMGRADER]  # by a run that was killed
+        return value != read[-1].value if read else is_touched
 
     def _keep_the_marker(self, event: Scored) -> None:
         """Only the extra credit has changed."""
@@ -267,19 +257,21 @@ def _write(
     part, changes, students = master.assignment, rows.Changes(), {}
     shown = {student: result for student, result in found.by_student.items() if result.judged}
     for student in present.keys() - shown.keys():
-        if ledger.find(Removed, part, student):
+        if student in ledger.removals(part):
             rows.delete_submission(book, student, present[student])
     rows.name_students(book, {student: result.name for student, result in shown.items()})
     if new := sorted(shown.keys() - present.keys()):
         rows.add_submissions(book, master, new)
         present = rows.submissions(book, part)
-    due = found.calendar.class_due(part)
+    due, had_due = found.calendar.class_due(part), rows.dates(book)[part][""] is not None
     book.db.query(Assignment).filter_by(name=part).update({"duedate": due}, False)
     for student, result in shown.items():
         submission, late = present[student], result.lateness
         was_flagged = note and note["students"].get(student, {}).get("is_flagged")
         _set_marks(changes, submission, result, bool(was_flagged))
         extension = (late.due - due if late.due and due else timedelta()) or None
+        if not (due or had_due):  # it waits for a due date, where the instructor can see it
+            extension = submission.assignment["extension"]
         changes.set(
             SubmittedAssignment,
             submission.assignment,
@@ -288,11 +280,14 @@ def _write(
         )
         students[student] = {
             "submission": submission.assignment["id"],
+            "attempt": attempts(ledger, part, student)[-1],
             "is_flagged": bool(result.record.flag),
             "cells": {name: Put.of(box) for name, box in result.boxes.items()},
         }
     changes.write(book)
-    rows.write_note(book, part, MARKS, {"up_to": ledger.stamp[0], "students": students})
+    new_note = {"up_to": ledger.stamp[0], "students": students, "void": voided(ledger, part)}
+    new_note["dates"] = {event.student: event.seconds for event in ledger.find(DateSet, part)}
+    rows.write_note(book, part, MARKS, new_note)
     note_dates(book, ledger, part, rows.dates(book)[part])
     rows.write_note(book, "", STAMP, ledger.stamp)
 

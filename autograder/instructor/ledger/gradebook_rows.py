@@ -23,6 +23,7 @@ from ...checks.outline import ANSWER, WRITTEN
 from ..errors import CourseError
 from ..lms.names import safe
 from ..master import Master
+from ..stored import as_json
 
 # Our one table in the gradebook. It travels with every copy, and says what we last put there.
 NOTES = Table(
@@ -56,7 +57,7 @@ def read_note(book: Gradebook, part: str, kind: str) -> Any:
 
 def write_note(book: Gradebook, part: str, kind: str, data: Any) -> None:
     book.db.execute(NOTES.delete().filter_by(part=part, kind=kind))
-    book.db.execute(NOTES.insert().values(part=part, kind=kind, data=json.dumps(data)))
+    book.db.execute(NOTES.insert().values(part=part, kind=kind, data=as_json(data)))
 
 
 def lock(book: Gradebook) -> None:

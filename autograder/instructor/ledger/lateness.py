@@ -12,8 +12,8 @@ from .. import times
 from ..errors import CourseError
 from ..lms import extensions, platforms
 from ..lms.extensions import EVERY_PART, Extension
-from ..settings import Deadlines
-from .attempts import attempts, read_timestamp, time_on_sheet
+from ..settings import Attempt, Settings
+from .attempts import attempts, date_in_zip, read_timestamp, time_on_sheet
 from .events import DateSet, ExtensionsRead, HandedIn
 from .people import People, Person
 from .store import Ledger
@@ -21,6 +21,10 @@ from .store import Ledger
 DAY, EPOCH = timedelta(days=1), datetime(1970, 1, 1)
 BY_HAND = f"give the time under 'handed in' in {extensions.NAME}"
 NO_FLAT_RATE = "{} says LATE, with no time. Set c.Deadlines.flat_percent, or {}."
+UNTIMED = (
+    "An earlier attempt may count, and has no time. Export with the worksheet that was downloaded "
+    f"with it, or {BY_HAND}."
+)
 COVERED = "{} marked this late, but gave no time. The extension is taken to cover it."
 FLAT = "{} marked this late. Late work costs {:g}% of the full points."
 
@@ -40,8 +44,10 @@ class Lateness:
 class Calendar:
     """Due dates, extensions and excuses, from the settings, extensions.csv, sheets and nbgrader."""
 
-    def __init__(self, ledger: Ledger, rules: Deadlines, people: People) -> None:
-        self.ledger, self.rules, self.people, self.zone = ledger, rules, people, rules.time_zone
+    def __init__(self, ledger: Ledger, settings: Settings, people: People) -> None:
+        self.ledger, self.rules, self.people = ledger, settings.deadlines, people
+        self.zone = self.rules.time_zone
+        self.any_attempt_counts = settings.attempt is not Attempt.LAST
         self.strangers: list[Extension] = []  # the rows that name nobody
         self._rows: dict[tuple[Person, str], Extension] = {}
         read = ledger.last(ExtensionsRead)
@@ -121,8 +127,11 @@ class Calendar:
         platform = platforms.named(attempt.receipt.lms)
         if not rules.is_set:
             return replace(late, is_late=attempt.receipt.is_late)
-        if late.due and platform.without_time:
-            return replace(late, is_late=None, hold=f"{platform.without_time}, or {BY_HAND}.")
+        if late.due and self._lacks_time(attempt):
+            hold = f"{platform.without_time}, or {BY_HAND}."
+            if attempt is not attempts(self.ledger, part, attempt.student)[-1]:
+                hold = UNTIMED
+            return replace(late, is_late=None, hold=hold)
         if not attempt.receipt.is_late:
             return late
         if self._has_extension(person, attempt):
@@ -180,15 +189,36 @@ class Calendar:
         return bool(self.set_through_nbgrader(attempt.part, attempt.student))
 
     def _arrival(self, person: Person, attempt: HandedIn) -> datetime | None:
-        part = attempt.part
-        if self.rules.is_set and attempt is attempts(self.ledger, part, attempt.student)[-1]:
-            for one in _concerned(person, part):
-                if self.granted(one, part).handed_in:
-                    return self.granted(one, part).handed_in
+        if self.rules.is_set and self._is_meant_by_hand(attempt):
+            for one in _concerned(person, attempt.part):
+                if self.granted(one, attempt.part).handed_in:
+                    return self.granted(one, attempt.part).handed_in
         if attempt.timestamp:
             return read_timestamp(attempt.timestamp)
         text = attempt.receipt.handed_in or time_on_sheet(self.ledger, attempt)
         return times.read(text, self.zone) if text and self.rules.is_set else None
+
+    def _is_meant_by_hand(self, attempt: HandedIn) -> bool:
+        """'handed in' is for the last attempt, unless earlier ones lack a time and could count."""
+        *earlier, last = attempts(self.ledger, attempt.part, attempt.student)
+        lacking = [one for one in earlier if self.any_attempt_counts and self._lacks_time(one)]
+        if lacking and not self._lacks_time(last):
+            return attempt in lacking
+        return attempt is last
+
+    def _lacks_time(self, attempt: HandedIn) -> bool:
+        needs_one = bool(platforms.named(attempt.receipt.lms).without_time)
+        return needs_one and not (time_on_sheet(self.ledger, attempt) or self._was_early(attempt))
+
+    def _was_early(self, attempt: HandedIn) -> bool:
+        """Whether an attempt that has been replaced is dated before the class's due date."""
+        due, packed = self.class_due(attempt.part), date_in_zip(attempt)
+        if not due or attempt is attempts(self.ledger, attempt.part, attempt.student)[-1]:
+            return False
+        is_saved_early = 0 < attempt.saved <= (due - EPOCH).total_seconds()
+        return is_saved_early or (
+            packed is not None and packed <= times.on_the_wall(due, self.zone)
+        )
 
     def _days_between(self, due: datetime, handed_in: datetime) -> int:
         """Days begun, by the clock on the wall, which summer time moves."""

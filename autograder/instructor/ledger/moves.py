@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from ..tables import number
 from .events import Exported, Reported, Scored
-from .standing import PartResults, Result
+from .outcomes import PartResults, Result
 from .store import Ledger
 
 

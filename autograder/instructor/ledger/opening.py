@@ -11,18 +11,19 @@ from ..errors import CourseError
 from ..lms import extensions
 from ..master import Edition, Master
 from . import editions, folders, gradebook, upgrade
-from .events import ExtensionsRead, HandedIn, OutsideMark
+from .events import ExtensionsRead, HandedIn
 from .moves import note_moves
+from .outcomes import PartResults
 from .people import People
-from .results import NEEDS_TIME_ZONE, results
-from .standing import PartResults
+from .rescue import rescue
+from .results import NEEDS_TIME_ZONE, outside_names, results
 from .store import Ledger, Stamp, connected, stamp_of_copy
 
 LEDGER, BACKUP = "ledger.db", "backups/ledger.db"
 RESTORE = f"Copy {BACKUP}, or your own latest backup, to {LEDGER}."
 LOST = (
     "{ledger} {state}, and no grade can be trusted without it. {restore} If there is none, run "
-    "`bayes-course update --accept-loss`, and then take in each download and sheet again."
+    "`bayes-course update --accept-loss`, and then give each sheet and file of outside marks again."
 )
 
 
@@ -49,6 +50,10 @@ class OpenCourse:
 
     def results(self, part: str, people: People | None = None) -> PartResults:
         """From the ledger as it is. `refresh` first adds what has changed around it."""
+        if part in outside_names(self.ledger) and part in self.course.assignments():
+            raise CourseError(
+                f"{part} names both a part and outside marks. Rename the folder in source/."
+            )
         now = datetime.now(UTC).replace(tzinfo=None)
         return results(self.ledger, self.master, self.course.settings, part, now, people)
 
@@ -78,7 +83,7 @@ class OpenCourse:
                     "To take them all back, save one that has only the headings."
                 )
             return
-        outside = [*self.ledger.parts(OutsideMark), *course.settings.term.weights]
+        outside = [*outside_names(self.ledger), *course.settings.term.weights]
         rows = extensions.read(path, sorted({*course.assignments(), *outside}), rules.time_zone)
         if not rules.is_set and any(row.gives_time or row.handed_in for row in rows):
             course.warn(NEEDS_TIME_ZONE)
@@ -100,8 +105,6 @@ def opened(course: Course, accept_loss: bool = False) -> Iterator[OpenCourse]:
         loss = _loss(course, ledger, [backed_up, _stamp_in_gradebook(course)])
         if loss and not accept_loss:
             raise CourseError(LOST.format(ledger=LEDGER, state=loss, restore=RESTORE))
-        if loss:
-            _accept_loss(course, backup)
         open_course = OpenCourse(course, ledger)
         if ledger.is_new:
             ledger.create()
@@ -110,6 +113,8 @@ def opened(course: Course, accept_loss: bool = False) -> Iterator[OpenCourse]:
                 for part in ledger.parts(HandedIn):  # so that a regrade can say what it moved
                     note_moves(ledger, part, open_course.refresh(part))
             ledger.commit()
+        if loss:
+            _accept_loss(course, ledger, backup)
         try:
             with cache.opened(course.root / ".course" / "cache"):
                 yield open_course
@@ -154,8 +159,8 @@ def _stamp_in_gradebook(course: Course) -> Stamp | None:
         return gradebook.last_event_seen(book)
 
 
-def _accept_loss(course: Course, backup: Path) -> None:
+def _accept_loss(course: Course, ledger: Ledger, backup: Path) -> None:
     with suppress(FileNotFoundError):
         backup.rename(backup.with_stem(f"ledger-set-aside-{datetime.now():%Y-%m-%d-%H%M%S}"))
     with course.gradebook() as book:
-        gradebook.forget_the_ledger(book)
+        rescue(book, ledger)

@@ -13,11 +13,10 @@ from .attempts import attempts, folder_state, judgement, students, time_of, time
 from .events import Commented, Folder, HandedIn, Judged, OutsideMark, Scored, Voided
 from .lateness import Calendar, Lateness
 from .marks import Box, standing
+from .outcomes import Cause, Hold, PartResults, Result, Status
 from .people import People, Person
-from .standing import Cause, Hold, PartResults, Result, Status
 from .store import Ledger
 
-OTHERS = "others"  # in a file of outside marks, everyone who has no row
 STATUS = {  # of the first cause in this order
     Cause.FOLDER: Status.NOT_GRADED,
     Cause.CHANGED: Status.NOT_GRADED,
@@ -43,6 +42,10 @@ FOLDER_TEXTS = {
 CHANGED = "The work or the tests have changed: run `bayes-course grade`."
 NEEDS_TIME_ZONE = f"The times in {extensions.NAME} count only once c.Deadlines.time_zone is set."
 NEWER_WORK = "The sheet shows a later submission, of {}. Take a fresh download in."
+WORK_ON_SHEET = (
+    "The sheet shows work that has not been taken in. Take a fresh download in. If it should not "
+    f"count, give this student an extension of 0 days in {extensions.NAME}."
+)
 NOT_ASKED = (
     "{name} may never have been asked: this notebook lacks it or its id cell. Give it a score in "
     "Formgrader, or void it for everyone with `bayes-course grade {part} --void {name}`."
@@ -51,8 +54,8 @@ WHAT_TO_DO = (
     "In Formgrader, type a new score, press Resolve to keep it, or empty its box to drop it."
 )
 SHEETS_DISAGREE = (
-    "A sheet that was read before has been given again, with another excuse or extension than the "
-    f"one after it. Export with a fresh sheet, or give this student a row in {extensions.NAME}."
+    "Two sheets differ in this student's excuse, extension or time, and it is not known which is "
+    f"the later. Export with a fresh sheet, or give this student a row in {extensions.NAME}."
 )
 UNMATCHED_WORK = (
     "Some work could not be matched to the sheet, as when a group's members are not known, and may "
@@ -75,9 +78,9 @@ def results(
     missing from work that is not due yet. Results of several parts can be
     compared person by person if each call is given the same `people`.
     """
-    calendar = Calendar(ledger, settings.deadlines, people or People(ledger))
+    calendar = Calendar(ledger, settings, people or People(ledger))
     everyone = [person for person in calendar.people.everyone if not person.members]
-    if ledger.find(OutsideMark, part):
+    if part in outside_names(ledger):
         return PartResults(calendar, _outside_results(calendar, part, everyone))
     scorer = _Scorer(ledger, masters, settings, calendar)
     by_student = {student: scorer.result(part, student) for student in students(ledger, part)}
@@ -110,14 +113,26 @@ def without_voided(master: Master, ledger: Ledger) -> Master:
     return replace(master, cells=cells, exercises=outline(cells)[1])
 
 
+def outside_names(ledger: Ledger) -> list[str]:
+    """The sets of outside marks, without those whose marks have all been withdrawn."""
+    names = []
+    for name in ledger.parts(OutsideMark):
+        latest = {tuple(event.who[:1]): event for event in ledger.find(OutsideMark, name)}
+        if not all(event.is_withdrawn for event in latest.values()):
+            names.append(name)
+    return names
+
+
 def outside_marks(ledger: Ledger, people: People, name: str) -> dict[Person | None, OutsideMark]:
-    """The latest word on each person. Under None is the mark for all others."""
+    """The latest word on each person, even a withdrawal. Under None is that on all others."""
     found: dict[Person | None, OutsideMark] = {}
     for event in ledger.find(OutsideMark, name):
-        called = [None] if event.who == OTHERS else people.called(event.who)
-        if len(called) == 1:
-            found[called[0]] = event
-    return {who: mark for who, mark in found.items() if mark.is_excused or mark.score is not None}
+        fitting = (called for who in event.who if len(called := people.called(who)) == 1)
+        if not event.who:
+            found[None] = event
+        elif persons := next(fitting, None):
+            found[persons[0]] = event
+    return found
 
 
 class _Scorer:
@@ -267,12 +282,19 @@ class _Scorer:
                 holds.append(hold and f"{waits}. {hold}")
             elif not self.ledger.find(HandedIn, earlier):
                 holds.append(f"{waits}, which is not taken in yet.")
+            elif _has_work_on_sheet(self.calendar, person, earlier):
+                holds.append(f"{waits}. {WORK_ON_SHEET}")
         if left <= 0:
             return 0, ""
         return left, next(filter(None, holds), "")
 
     def _days_late(self, part: str, student: str) -> tuple[int, str]:
         """Of the attempt that counts, and why that is not known yet."""
+        owner = self.calendar.people.owner(part, student)
+        if awaited := time_of_awaited_work(self.ledger, part, student):
+            return 0, NEWER_WORK.format(awaited)
+        if _sheets_disagree(self.calendar, owner, part):
+            return 0, SHEETS_DISAGREE
         candidates = self._candidates(attempts(self.ledger, part, student))
         found = [self.calendar.lateness(attempt) for attempt in candidates]
         if len({(late.days, late.hold) for late in found}) == 1:
@@ -374,6 +396,11 @@ def _sheets_disagree(calendar: Calendar, person: Person, part: str) -> bool:
     return is_unsure and not calendar.has_row(person, part)
 
 
+def _has_work_on_sheet(calendar: Calendar, person: Person, part: str) -> bool:
+    shows_work = any(row.shows_work for row in person.rows if row.part == part)
+    return shows_work and not calendar.has_row(person, part)
+
+
 def _excused(person: Person) -> Result:
     return Result(person.id, Status.EXCUSED, [Hold(Cause.EXCUSED, "Excused.")])
 
@@ -384,6 +411,8 @@ def _holds_without_work(
     """Why somebody who has handed in nothing does not simply get 0."""
     if _sheets_disagree(calendar, person, part):
         return [Hold(Cause.SHEETS_DISAGREE, SHEETS_DISAGREE)]
+    if _has_work_on_sheet(calendar, person, part):
+        return [Hold(Cause.NEWER_WORK, WORK_ON_SHEET)]
     try:
         due = calendar.due(person, part)
     except ValueError as error:
@@ -401,12 +430,15 @@ def _holds_without_work(
 def _outside_results(calendar: Calendar, name: str, everyone: list[Person]) -> dict[Person, Result]:
     marks, found = outside_marks(calendar.ledger, calendar.people, name), {}
     for person in everyone:
-        mark = marks.get(person) or marks.get(None)
+        given = [mark for mark in (marks.get(person), marks.get(None)) if mark]
+        mark = next((mark for mark in given if not mark.is_withdrawn), None)
         if calendar.is_excused(person, name) or (mark and mark.is_excused):
             found[person] = _excused(person)
         elif mark:
             found[person] = Result(person.id, score=mark.score, max_score=mark.out_of)
         else:
-            hold = Hold(Cause.NO_OUTSIDE_MARK, "")
+            hold = Hold(
+                Cause.NO_OUTSIDE_MARK, "Give them a row in its file, or add a row `others`."
+            )
             found[person] = _with_status(Result(person.id, holds=[hold]))
     return found

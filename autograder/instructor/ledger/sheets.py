@@ -1,22 +1,32 @@
 """A grade sheet as a source of events: who is who, when work came in, extensions and excuses.
 
-Last week's sheet must not undo this week's. A sheet is known to be old if it was saved before one
-that has been read, or if it shows a student's earlier submission.
+Last week's sheet must not undo this week's, and sheets bear no date. So their order is judged from
+when their files were saved, from the submissions that they show, and from having been read before.
 """
 
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
+from enum import Enum, auto
 
 from .. import stored, times
 from ..lms.interface import Platform
 from ..lms.receipts import Receipt
 from ..lms.rosters import Match, Roster, StudentRow
-from .attempts import attempts, time_on_sheet
-from .events import HandedIn, Listed, SheetRead, TimeRead
+from .attempts import attempts, date_in_zip, time_on_sheet
+from .events import Downloaded, HandedIn, Listed, SheetRead, TimeRead
 from .store import Ledger
 
 SAME_MOMENT = timedelta(minutes=2)
 SAME_SITTING = 12 * 3600  # seconds between saving a sheet and the download that goes with it
+FARTHEST_ZONE, ZONE_STEP = timedelta(hours=14), timedelta(minutes=30)
+
+
+class Age(Enum):
+    """Of a sheet, against the last one that had the same row."""
+
+    NEWER = auto()  # or the same
+    OLDER = auto()
+    UNKNOWN = auto()
 
 
 def match_work(
@@ -27,7 +37,12 @@ def match_work(
 
 
 def learn_from(
-    ledger: Ledger, part: str, platform: Platform, roster: Roster, matches: dict[str, Match]
+    ledger: Ledger,
+    part: str,
+    platform: Platform,
+    roster: Roster,
+    matches: dict[str, Match],
+    zone: tzinfo,
 ) -> bool:
     """Add what is news in the sheet. Returns whether some of it was passed over as old."""
     path = roster.sheet.path
@@ -40,30 +55,32 @@ def learn_from(
     last_sheet = {row: sheet for sheet in sheets for row in sheet.rows}
     listed = {row.row: row for row in ledger.find(Listed, part) if row.lms == platform.name}
     was_read = any(sheet.digest == digest for sheet in sheets)
-    shows_earlier_work = any(
-        _is_earlier(row.handed_in, ledger.find(TimeRead, part, student))
+    earlier_by = {
+        row_id(row): _earlier_by(row.handed_in, ledger.find(TimeRead, part, student))
         for student, match in matches.items()
         for row in match.rows
-    )
+    }
+    is_suspect = was_read or any(earlier_by.values())
     has_old_rows = False
     for row in _listed(roster, matches, this):
-        before, sheet = listed.get(row.row), last_sheet.get(row.row)
-        is_another_sheet = sheet is not None and sheet.digest != digest
-        if before and sheet and is_another_sheet and (shows_earlier_work or saved < sheet.saved):
-            row.is_excused, row.until = before.is_excused, before.until
-            row.is_unsure, has_old_rows = before.is_unsure, True
-        elif before and is_another_sheet and was_read:
-            row.is_unsure = (row.is_excused, row.until) != (before.is_excused, before.until)
-            row.is_excused, row.until = before.is_excused, before.until
-        else:
+        before, age = listed.get(row.row), _age(this, last_sheet.get(row.row), is_suspect)
+        if before is None or age is Age.NEWER:
             this.rows.append(row.row)
+        else:
+            differs = (row.is_excused, row.until) != (before.is_excused, before.until)
+            differs |= _may_be_another_zone(earlier_by.get(row.row))
+            row.is_unsure = before.is_unsure or (differs and age is Age.UNKNOWN)
+            row.is_excused, row.until = before.is_excused, before.until
+            row.shows_work |= before.shows_work and not row.work
+            has_old_rows = True
         if before is None or _facts(row) != _facts(before):
             ledger.add(row)
     if this.rows:
         ledger.add(this)
     for student, match in matches.items():
         if match.rows and match.rows[0].handed_in:
-            _note_time(ledger, attempts(ledger, part, student), match.rows[0].handed_in, this)
+            made = attempts(ledger, part, student)
+            _note_time(ledger, made, match.rows[0].handed_in, this, zone)
     return has_old_rows
 
 
@@ -102,6 +119,7 @@ def _listed(roster: Roster, matches: dict[str, Match], sheet: SheetRead) -> list
             work=work.get(row_id(row), []),
             is_excused=roster.is_excused(row),
             until=row.until,
+            shows_work=row.shows_work and row_id(row) not in work,
             may_have_work=has_unmatched_work and row_id(row) not in work,
         )
         for row in roster.students
@@ -109,44 +127,77 @@ def _listed(roster: Roster, matches: dict[str, Match], sheet: SheetRead) -> list
     return list(found.values())
 
 
+def _age(sheet: SheetRead, last: SheetRead | None, is_suspect: bool) -> Age:
+    """A sheet `is_suspect` if it was read before, or shows work that has since been replaced."""
+    if last is None or last.digest == sheet.digest:
+        return Age.NEWER
+    if sheet.saved < last.saved:
+        return Age.OLDER
+    return Age.UNKNOWN if is_suspect else Age.NEWER
+
+
+def _may_be_another_zone(earlier_by: timedelta | None) -> bool:
+    """Whether a sheet may show the same submission as before, by another clock."""
+    return earlier_by is not None and earlier_by <= FARTHEST_ZONE and not earlier_by % ZONE_STEP
+
+
 def _facts(row: Listed) -> Listed:
     return replace(row, id=0, time="", source="")
 
 
-def _note_time(ledger: Ledger, made: list[HandedIn], text: str, sheet: SheetRead) -> None:
-    """Tie the time to the attempt that it is for."""
+def _note_time(
+    ledger: Ledger, made: list[HandedIn], text: str, sheet: SheetRead, zone: tzinfo
+) -> None:
+    """Tie the time to the attempt that it is for, or to none if that has not been taken in."""
     *earlier, last = made
     known = ledger.find(TimeRead, last.part, last.student)
-    if any(text == event.text or _moment(text) == (_moment(event.text) or 0) for event in known):
-        return
-    attempt: int | None = last.attempt
-    dated = [one for one in made if _is_dated(one, text)]
-    untimed = [one for one in earlier if not time_on_sheet(ledger, one)]
+    dated = [attempt for attempt in made if _is_dated(attempt, text)]
     if dated:
-        attempt = dated[-1].attempt
-    elif _is_earlier(text, known) or (earlier and sheet.saved < last.saved - SAME_SITTING):
+        is_superseded = dated[-1] is last and _earlier_by(text, known)
+        if is_superseded or _is_same_time(text, time_on_sheet(ledger, dated[-1])):
+            return
+        number: int | None = dated[-1].attempt
+    elif any(_is_same_time(text, event.text) for event in known):
+        return
+    elif _earlier_by(text, known) or (earlier and sheet.saved < last.saved - SAME_SITTING):
+        untimed = [attempt for attempt in earlier if not time_on_sheet(ledger, attempt)]
         if len(untimed) != 1:
             return
-        attempt = untimed[0].attempt
+        number = untimed[0].attempt
     elif _moment(text) and _moment(time_on_sheet(ledger, last)):
-        attempt = None
+        number = None  # the last attempt has its own, earlier time
+    elif _is_after_the_download(ledger, text, sheet, zone):
+        number = None
+    else:
+        number = last.attempt
     about: dict = {"part": last.part, "student": last.student, "source": sheet.source}
-    ledger.add(TimeRead(text=text, attempt=attempt, **about))
+    ledger.add(TimeRead(text=text, attempt=number, **about))
+
+
+def _is_after_the_download(ledger: Ledger, text: str, sheet: SheetRead, zone: tzinfo) -> bool:
+    """Whether the time lies between the saving of the newest download and that of the sheet."""
+    moment, downloads = _moment(text), ledger.find(Downloaded, sheet.part)
+    newest = max((download.saved for download in downloads), default=0)
+    if moment is None or not newest:
+        return False
+    return newest < moment.replace(tzinfo=zone).timestamp() <= sheet.saved
 
 
 def _is_dated(attempt: HandedIn, text: str) -> bool:
     """Whether the attempt's files bear this time in their zip."""
-    moment = _moment(text)
-    try:
-        packed = datetime.strptime(str(attempt.receipt.packed), "[%Y, %m, %d, %H, %M, %S]")
-    except ValueError:
-        return False
-    return moment is not None and abs(moment - packed) <= SAME_MOMENT
+    moment, packed = _moment(text), date_in_zip(attempt)
+    return moment is not None and packed is not None and abs(moment - packed) <= SAME_MOMENT
 
 
-def _is_earlier(text: str, known: list[TimeRead]) -> bool:
-    moment, others = _moment(text), (_moment(event.text) for event in known)
-    return any(moment and other and moment < other for other in others)
+def _is_same_time(text: str, other: str) -> bool:
+    return text == other or (_moment(text) is not None and _moment(text) == _moment(other))
+
+
+def _earlier_by(text: str, known: list[TimeRead]) -> timedelta | None:
+    """How far the time lies before the latest that is known, if it does."""
+    moment, others = _moment(text), [_moment(event.text) for event in known]
+    latest = max(filter(None, others), default=None)
+    return latest - moment if moment and latest and moment < latest else None
 
 
 def _moment(text: str) -> datetime | None:

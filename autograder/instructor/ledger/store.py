@@ -14,7 +14,7 @@ from ... import files
 from ..errors import CourseError
 from ..grading.records import Record
 from ..stored import as_json
-from .events import KINDS, Event, Removed
+from .events import KINDS, Event, Removed, Restored
 
 FORMAT = 1
 SCHEMA = [
@@ -62,7 +62,7 @@ class Ledger:
         )
         event.id = cursor.lastrowid or 0
         self.kinds_added.add(type(event))
-        if isinstance(event, Removed):
+        if isinstance(event, Removed | Restored):
             self._events.clear()
         elif (type(event), event.part) in self._events:
             loaded = self._events[type(event), event.part]
@@ -82,6 +82,17 @@ class Ledger:
     def last(self, kind: type[E], part: str = "", student: str | None = None) -> E | None:
         found = self.find(kind, part, student)
         return found[-1] if found else None
+
+    def removals(self, part: str) -> dict[str, Removed]:
+        """By student, the last removal that has not been taken back."""
+        standing: dict[str, list[Removed]] = defaultdict(list)
+        events = [*self.find(Removed, part), *self.find(Restored, part)]
+        for event in sorted(events, key=lambda event: event.id):
+            if isinstance(event, Removed):
+                standing[event.student].append(event)
+            else:
+                standing[event.student].pop()
+        return {student: found[-1] for student, found in standing.items() if found}
 
     def parts(self, kind: type[Event]) -> list[str]:
         """The parts that have events of this kind."""
@@ -128,8 +139,8 @@ class Ledger:
 
     def _load(self, kind: type[E], part: str) -> dict[str | None, list[E]]:
         removed = {}
-        if kind is not Removed:
-            removed = {event.student: event.id for event in self.find(Removed, part)}
+        if kind not in (Removed, Restored):
+            removed = {student: event.id for student, event in self.removals(part).items()}
         found: dict[str | None, list[Any]] = defaultdict(list)
         for event in self._select("kind = ? AND part = ?", kind.__name__, part):
             if event.id > removed.get(event.student, 0):

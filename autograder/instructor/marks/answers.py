@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...checks.outline import ExerciseCells
 from ..ledger.marks import Box
-from ..ledger.standing import Result, Status
+from ..ledger.outcomes import Result, Status
 from ..master import Master
 from ..stored import digest
 from .rubrics import Rubric

@@ -90,9 +90,9 @@ class _Row:
         self.said = self.score, entry.letters, entry.comment
         self.read = _rows_read(ledger, part, answer, entry.marker)
         self.before = self.read[-1] if self.read else None
-        _, _, comment = before = _said(self.before) if self.before else (None, [], "")
+        before = _said(self.before) if self.before else (None, [], "")
         self.changes_score = self.said[:2] != before[:2]
-        self.changes_comment = entry.comment != comment
+        self.changes_comment = entry.comment != before[2]
         self.was_said = any(self.said == _said(read) for read in self.read)
 
     @property
@@ -169,7 +169,8 @@ class _Row:
         is_same = answer.score == self.score and (is_signed or self.score is None)
         is_scored = self.changes_score and not (is_same and box.met == self.met)
         if is_scored:
-            mark = Scored(score=self.score, extra=box.extra, met=self.met, **about)
+            extra = box.extra if box.mark and box.mark.answer == box.answer else None
+            mark = Scored(score=self.score, extra=extra, met=self.met, **about)
             mark.points, mark.earned, mark.marker = box.points, box.earned, entry.marker
             self.ledger.add(mark)
         is_commented = self.changes_comment and entry.comment != answer.comment

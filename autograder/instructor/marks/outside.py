@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..ledger.events import OutsideMark
 from ..ledger.people import People, Person
-from ..ledger.results import OTHERS, outside_marks
+from ..ledger.results import outside_marks
 from ..ledger.store import Ledger
 from ..lms.extensions import plain_id
 from ..lms.sheets import Sheet, tidy
@@ -13,6 +13,7 @@ from ..tables import number
 from .marker_files import as_number
 from .merging import Merge
 
+OTHERS = "others"  # everyone who has no row
 STUDENT = ("student", "student id", "student number", "id", "email", "login", "name")
 SCORE = ("score", "mark", "points", "grade")
 
@@ -26,7 +27,7 @@ def take_in(ledger: Ledger, name: str, paths: list[Path], out_of: float, replace
         students, scores = sheet.column(*STUDENT), sheet.column(*SCORE)
         for row in sheet.body:
             place = f"{path}, row {row.number}"
-            mark = OutsideMark(part=name, source=path.name, who="", score=None, out_of=out_of)
+            mark = OutsideMark(part=name, source=path.name, who=[], score=None, out_of=out_of)
             try:
                 person, mark.who = _person(people, sheet.text(row, students))
                 mark.score, mark.is_excused = _score(sheet.text(row, scores), out_of)
@@ -35,20 +36,24 @@ def take_in(ledger: Ledger, name: str, paths: list[Path], out_of: float, replace
             else:
                 rows[person].append((place, mark))
     present = outside_marks(ledger, people, name)
-    for person, ((place, mark), *more) in rows.items():
+    for person, ((place, mark), *more) in sorted(rows.items(), key=lambda row: row[0] is None):
         before = present.get(person)
-        if any(_told(other) != _told(mark) for _, other in more):
-            outcome.refusals.append(f"{place}: conflict. {more[-1][0]} gives {mark.who} another.")
+        if person is None and outcome.refusals:
+            outcome.refusals.append(f"{place}: {OTHERS!r} waits until the other rows are mended.")
+        elif any(_told(other) != _told(mark) for _, other in more):
+            outcome.refusals.append(
+                f"{place}: conflict. {more[-1][0]} gives {_called(mark)} another."
+            )
         elif _told(mark) == _told(before):
-            outcome.known += before is not None
+            outcome.known += not mark.is_withdrawn
         elif before and not replace:
             told = f"The file has {_told(mark)}, and the ledger {_told(before)}."
-            outcome.refusals.append(f"{place} ({mark.who}): conflict. {told}")
+            outcome.refusals.append(f"{place} ({_called(mark)}): conflict. {told}")
         else:
             ledger.add(mark)
             outcome.taken += 1
             if before:
-                outcome.notes.append(f"{place} ({mark.who}): replaced {_told(before)}.")
+                outcome.notes.append(f"{place} ({_called(mark)}): replaced {_told(before)}.")
     ledger.commit()
     return outcome
 
@@ -57,10 +62,10 @@ def _is_header(cells: list[str]) -> bool:
     return bool({*STUDENT} & {*cells} and {*SCORE} & {*cells})
 
 
-def _person(people: People, text: str) -> tuple[Person | None, str]:
+def _person(people: People, text: str) -> tuple[Person | None, list[str]]:
     """Whom a row means, and what to call them from now on. None stands for all others."""
     if tidy(text) == OTHERS:
-        return None, OTHERS
+        return None, []
     if not text:
         raise ValueError("it names no student.")
     found = people.called(text) or people.called(plain_id(text))
@@ -70,7 +75,12 @@ def _person(people: People, text: str) -> tuple[Person | None, str]:
         raise ValueError(f"{text!r} could be any of {sorted(p.id for p in found)}. Write the id.")
     if found[0].members:
         raise ValueError(f"{text!r} is a team. Give each member a row.")
-    return found[0], found[0].id if people.called(found[0].id) == found else text
+    names = [found[0].id, *sorted(found[0].aliases), found[0].name]
+    return found[0], [name for name in dict.fromkeys(names) if people.called(name) == found]
+
+
+def _called(mark: OutsideMark) -> str:
+    return mark.who[0] if mark.who else OTHERS
 
 
 def _score(text: str, out_of: float) -> tuple[float | None, bool]:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from ..ledger.outcomes import Result, Status
 from ..ledger.people import Person
-from ..ledger.standing import Result, Status
 
 
 @dataclass

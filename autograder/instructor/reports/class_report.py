@@ -12,7 +12,7 @@ from ...checks.verdicts import RIGHT, Verdict, inline
 from .. import shell
 from ..course import Course
 from ..isolation.sandbox import WARNING
-from ..ledger.standing import PartResults, Result, Status
+from ..ledger.outcomes import PartResults, Result, Status
 from ..shell import shortest
 from ..tables import number, write_table
 from . import feedback, markup, similarity

@@ -8,7 +8,7 @@ from ..course import Course
 from ..grading.records import Record
 from ..intake.reading import NBGRADER_FILES
 from ..intake.work import Work
-from ..ledger.standing import Result
+from ..ledger.outcomes import Result
 from ..master import Master
 from . import markup
 

@@ -53,7 +53,7 @@ class _Teller:
                 return self._of_extensions(event, part)
             case events.Listed() if (event.part, event.lms, event.row) in self._rows:
                 return self._of_the_sheet(event)
-            case events.OutsideMark() if self._is_called(event.who):
+            case events.OutsideMark() if any(map(self._is_called, event.who)):
                 given = "withdrawn" if event.score is None else f"{number(event.score)}"
                 given = "excused" if event.is_excused else f"{given} (of {number(event.out_of)})"
                 return f"Mark from {event.source}: {given}."
@@ -69,6 +69,8 @@ class _Teller:
                 return f"The folder in submitted/ holds: {event.holds}."
             case events.Removed():
                 return "The submission was taken out, with its marks."
+            case events.Restored():
+                return "The submission counts again, with its marks."
             case events.TimeRead():
                 attempt = f"Attempt {event.attempt}" if event.attempt else "Work not yet taken in"
                 return f"{attempt} came on {event.text}, by {event.source}."

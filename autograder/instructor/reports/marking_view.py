@@ -9,7 +9,7 @@ from ...checks.outline import TEST, WRITTEN, Cell
 from .. import cache, stored
 from ..course import Course
 from ..grading.records import Record
-from ..ledger.standing import Result
+from ..ledger.outcomes import Result
 from ..master import Master, without_markers
 from . import markup
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from ...checks.outline import TEST, Cell
 from ..ledger.events import FORMGRADER
 from ..ledger.marks import Box
-from ..ledger.standing import Result, Status
+from ..ledger.outcomes import Result, Status
 from ..marks.answers import answer_code
 from ..master import Master
 from ..tables import write_table

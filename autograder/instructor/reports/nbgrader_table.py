@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..ledger.standing import PartResults, Result, Status
+from ..ledger.outcomes import PartResults, Result, Status
 from ..tables import write_table
 
 HEADINGS = ["assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"]

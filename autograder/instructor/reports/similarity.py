@@ -15,7 +15,7 @@ from .. import cache
 from ..course import Course
 from ..intake.matching import continued
 from ..intake.work import OwnCell, Work
-from ..ledger.standing import Result
+from ..ledger.outcomes import Result
 from ..lms import platforms
 from ..master import Master, defined_names, defines, without_markers
 from ..package import files_used_by

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from ...checks.verdicts import WRONG
-from ..ledger.standing import Result
+from ..ledger.outcomes import Result
 from ..master import Master
 from ..tables import number
 
@@ -18,7 +18,8 @@ def summary(master: Master, result: Result) -> str:
     for exercise in master.exercises:
         verdicts = (result.record.verdicts.get(test.name) for test in exercise.tests)
         said = [verdict.message for verdict in verdicts if verdict and verdict.status == WRONG][:1]
-        said += [result.comments.get(exercise.answer.name, "")]
+        box = result.boxes[exercise.answer.name]
+        said.append("" if box.has_old_comment else box.text)
         earned = sum(result.scores.get(cell.name) or 0 for cell in exercise.graded)
         points = f"{number(earned)} of {number(exercise.points)}"
         lines.append(" ".join([f"{exercise.title}: {points}.", *said]))

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from ..ledger.standing import Result, Status
+from ..ledger.outcomes import Result, Status
 from ..marks.term import TermRow
 from ..shell import shortest
 from ..tables import number, write_table

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.table import Table
 
-from ..ledger.standing import Status
+from ..ledger.outcomes import Status
 from ..shell import shortest
 from ..tables import number
 from .class_report import ClassReport

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ...checks.outline import ExerciseCells
-from ..ledger.standing import Result
+from ..ledger.outcomes import Result
 from ..master import Master
 
 MOST_NAMED = 5

@@ -62,8 +62,11 @@ class Blackboard(Platform):
             if min(headings) < 3 or (last, first) != (None, None):
                 raise CourseError(f"{path} has no column Username. Download the sheet again.")
             last, first, users = range(3)  # translated, but in this order
+        waiting = set()  # the cells of work that has been handed in
         for row in sheet.body:
             for i in headings:
+                if tidy(sheet.text(row, i)).startswith(NO_GRADE_YET[:2]):
+                    waiting.add((row.number, i))
                 if tidy(sheet.text(row, i)) in NO_GRADE_YET:
                     sheet.fill(row, i, "")
         titles = {
@@ -87,6 +90,7 @@ class Blackboard(Platform):
                 name = f"{sheet.text(row, first)} {sheet.text(row, last)}".strip()
                 logins = [sheet.text(row, sheet.column("Student ID")), user]
                 students.append(StudentRow(row, user.casefold(), name, logins, number=logins[0]))
+                students[-1].shows_work = (row.number, column) in waiting
         maximum = re.search(r"\d[\d.,]*(?: \d+)*", about)
         kept = [i for i in (last, first, users, column) if i is not None]
         roster = Roster(sheet, column, students, maximum[0] if maximum else "", kept)

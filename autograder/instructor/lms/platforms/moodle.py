@@ -72,6 +72,7 @@ class Moodle(Platform):
                 hold = "Moodle has locked this grade"
             student = StudentRow(row, found[1], sheet.text(row, names), known_as, hold, when)
             student.until, student.number = _own_due_dates(sheet, row, status), known_as[1]
+            student.shows_work = bool(when) and tidy(status).startswith("submitted")
             students.append(student)
         maximum, *others = {sheet.text(row, maxima) for row in sheet.body} - {""} or {""}
         if others:
