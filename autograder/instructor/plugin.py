@@ -98,7 +98,7 @@ class GradesExport(ExportPlugin):
                 ]
                 rows = []
                 for report in reports:
-                    for line in report.moves:
+                    for line in report.moves + report.other_moves:
                         self.log.warning("%s", line)
                     rows += nbgrader_table.rows(report.found, people)
                     for student, *_ in people:
@@ -131,10 +131,10 @@ def _take_over(converter: Any, is_grading: bool) -> list[Result]:
             if not chosen:
                 continue
             if is_grading:
-                opened.read_extensions()
+                opened.checked_extensions()
                 grade.judge(opened, part, chosen, jobs=1)
             report = publish(opened, part)
-            for line in report.moves:
+            for line in report.moves + report.other_moves:
                 converter.log.warning("%s", line)
             results += [report.found.by_student[student] for student in chosen]
     converter.assignments = {}

@@ -40,6 +40,7 @@ def a_lost_folder_counts_as_nothing_handed_in(patch):
 def a_file_that_was_seen_before_is_always_old(patch):
     is_later = downloads._is_later
     patch.setattr(downloads, "_is_later", lambda one, other: one.id and is_later(one, other))
+    patch.setattr(results, "time_of_awaited_work", lambda *args: "")  # which would withhold it
 
 
 def moodles_extension_is_not_read(patch):
@@ -47,10 +48,10 @@ def moodles_extension_is_not_read(patch):
 
 
 FAULTS = {  # each with a seed that meets it early
-    an_older_gradebook_passes_for_new_marks: 0,
-    a_lost_folder_counts_as_nothing_handed_in: 0,
-    a_file_that_was_seen_before_is_always_old: 1,
-    moodles_extension_is_not_read: 1,
+    an_older_gradebook_passes_for_new_marks: 4,
+    a_lost_folder_counts_as_nothing_handed_in: 6,
+    a_file_that_was_seen_before_is_always_old: 31,
+    moodles_extension_is_not_read: 31,
 }
 
 

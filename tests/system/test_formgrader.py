@@ -26,8 +26,6 @@ def test_a_mark_given_in_formgrader_reaches_the_export(page, tmp_path):
     output = {"output_type": "display_data", "metadata": {}, "data": {"text/html": HOSTILE}}
     hand_in(course, "first", notebook.changed("log_priors", outputs=[output]))
     graded(course)
-    hand_in(course, "second", solved("no-prior"))
-    hand_in(course, "third", {NOTEBOOK: bytes(solved())[:900]})
     with Course.at(course).gradebook() as book:
         submission = book.find_submission_notebook("multinomial", PART, "first").id
 
@@ -43,6 +41,19 @@ def test_a_mark_given_in_formgrader_reaches_the_export(page, tmp_path):
             with page.expect_response(lambda response: response.request.method == "PUT"):
                 page.fill(field, value)
                 page.keyboard.press("Tab")
+
+        hand_in(course, "first", notebook.changed("naive_assumptions", source="Unseen."))
+        graded(course)
+        with page.expect_event("dialog") as alert:  # the page still shows the answer before
+            page.once("dialog", lambda dialog: dialog.accept())
+            page.fill("#naive_assumptions", "3")
+            page.keyboard.press("Tab")
+        assert "NOT saved" in alert.value.message
+        assert graded(course).results[0].to_mark == ["naive_assumptions"]
+        hand_in(course, "first", notebook)
+        graded(course)
+        hand_in(course, "second", solved("no-prior"))
+        hand_in(course, "third", {NOTEBOOK: bytes(solved())[:900]})
 
         page.goto(f"{url}/formgrader/manage_submissions/{PART}")
         page.locator("tr", has_text="second").locator(".autograde a").click()

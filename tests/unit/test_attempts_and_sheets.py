@@ -120,6 +120,7 @@ def test_moodles_extension_counts_until_a_later_sheet_lacks_it(course, granted):
     assert moodles_grade(course, 14, saved=100) == "34"
     assert moodles_grade(course, 14, saved=300) == "30"
     assert moodles_grade(course, 14, saved=400, **granted) is None  # the first again, or a new one?
+    assert moodles_grade(course, 14, saved=300) is None
     (course / "extensions.csv").write_text(f"student,assignment,extension\nAnn Lee,{PART},1")
     assert moodles_grade(course, 14, saved=400, **granted) == "32"
 
@@ -279,7 +280,7 @@ def test_marks_from_outside_count_in_the_term(course):
     assert "the ledger 7.5 of 10" in take("a;\nb;0\nothers;excused")
     assert totals(course) == {"a-1": "80", "b-2": "42.5", "c-3": ""}
     assert take("a;\nothers;excused", replace=True) == ""
-    assert totals(course) == {"a-1": "85", "b-2": "42.5", "c-3": "85"}
+    assert totals(course) == {"a-1": "", "b-2": "42.5", "c-3": "85"}
     assert "the ledger no mark" in take("a;7,5")
 
 
@@ -358,3 +359,51 @@ def test_a_graded_part_cannot_leave_the_term_unnoticed(course):
     shutil.rmtree(course / "source" / NEXT)
     with pytest.raises(CourseError, match=f"{NEXT} was graded, but is no longer"):
         totals(course)
+
+
+def test_one_login_on_two_platforms_is_one_student(course):
+    take_in(course, {"ann.ipynb": RIGHT})
+    work = {"Submissions/Lee_Ann_ann_11/a.ipynb": solved(part=NEXT)}
+    take_in(course, work | {"Submissions/Oh_Cy_cy_1/a.ipynb": solved(part=NEXT)}, part=NEXT)
+    export(Course.at(course), NEXT, None, None, Options())
+    before = totals(course)
+    exported(course, f"{CANVAS}Ann Lee,1,,ann,S,,\n")
+    assert totals(course) == before and before.keys() == {"ann", "Cy_Oh-1"}
+
+
+def test_a_namesake_on_another_sections_sheet_gets_no_grade(course):
+    take_in(
+        course, {f"{n} - Mar 9, 2021 905 AM/a.ipynb": RIGHT for n in ("4-7 - Cy Oh", "5-7 - Di Po")}
+    )
+    heading = "Username,Last Name,First Name,Multinomial Points Grade\n"
+    for rows, filled in (("#cy,Oh,Cy,\n", ["#cy"]), ("#cy2,Oh,Cy,\n#di,Po,Di,\n", ["#di"])):
+        (course / "sheet.csv").write_text(heading + rows)
+        export(Course.at(course), PART, None, course / "sheet.csv", Options())
+        assert list(read_csv(course / "results" / PART / "brightspace.csv", "Username")) == filled
+    assert totals(course)["cy2"] == ""
+
+
+def test_another_weeks_download_adds_no_students(course):
+    take_in(course, {MOODLE: RIGHT})
+    other = {f"{who}_assignsubmission_file/a.ipynb": solved(part=NEXT) for who in ("A_7", "B_8")}
+    with pytest.raises(CourseError, match="is for another part"):
+        take_in(course, other)
+    assert len(graded(course).results) == 1
+
+
+def test_a_time_written_for_one_attempt_is_not_the_next_ones(course):
+    def write_time(time):
+        heading = "student,assignment,extension,handed in"
+        (course / "extensions.csv").write_text(f"{heading}\n1,{PART},,2021-03-{time}")
+
+    write_time("13 10:00")
+    assert take_in(course, {"a_LATE_1_90_a.ipynb": WRONG}) == ["29"]
+    assert take_in(course, {"a_LATE_1_91_a.ipynb": RIGHT}) == [""]
+    write_time("15 10:00")
+    assert take_in(course, {"a_LATE_1_92_a.ipynb": WRONG}) == ["25"]
+
+
+def test_a_time_days_after_the_files_date_is_for_work_that_is_still_to_come(course):
+    take_in(course, {MOODLE: RIGHT, "Ben Kim_2_assignsubmission_file/a.ipynb": WRONG}, day=11)
+    later = 'Participant 2,Ben Kim,Submitted,-,"Sunday, 14 March 2021, 1:00 PM",\n'
+    assert exported(course, worksheet(11) + later) == {"Participant 1": "34"}

@@ -222,8 +222,11 @@ def test_a_hand_score_on_flagged_work_does_not_depend_on_the_flags_wording(
 
 def test_a_voided_exercise_leaves_every_total_and_comes_back_with_its_marks(marked):
     report = grade(Course.at(marked), PART, jobs=1, void=[QUESTION, "test_log_priors"])
-    assert "39/40 → 35/35. An exercise was voided" in report.moves[0] and report.regraded == 0
-    assert feedback(marked, "s1").count("counts for nobody") == 2
+    assert (
+        "39/40 → 35/35. log_priors was voided. why_smooth was voided." in report.moves[0]
+        and report.regraded == 0
+    )
+    assert feedback(marked, "s1").count("counts for nobody") == 4
     with Course.at(marked).gradebook() as book:
         found = book.find_submission(PART, "s1")
         assert (found.score, found.max_score) == (35, 35)

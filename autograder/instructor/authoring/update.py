@@ -45,7 +45,7 @@ def update(course: Course, used: Container[str] = ()) -> list[str]:
         installed.save(course.root, manifest)
     if not _settings(TEMPLATE / CONFIG) <= _settings(course.root / CONFIG):
         place = _put_aside(course, TEMPLATE / CONFIG)
-        lines.append(f"Left {CONFIG} as it is, and it still works. The new version is {place}.")
+        lines.append(f"Your {CONFIG} still works. The package's own is in {place}, to compare.")
     return lines or ["The course is up to date."]
 
 

@@ -59,7 +59,7 @@ def export(
         roster = platform.roster(
             path or table, Wanted(options.column, master.notebook, others, own)
         )
-        matches = sheets.match_work(receipts, platform, roster)
+        matches = sheets.match_work(ledger, assignment, platform, roster)
         notes = roster.notes + [match.note for match in matches.values() if match.note]
         if not any(match.rows for match in matches.values()):
             problem = f"No student in {path} has work here. Is it this assignment's sheet?"
@@ -118,10 +118,13 @@ class _Filling:
         for student, match in matches.items():
             for entry in match.rows:
                 work.setdefault(entry.row.number, []).append(student)
+        without_work = "no submission"
+        if any(match.is_unsure for match in matches.values()):
+            without_work = "no submission, unless it is among those that could not be matched"
         for entry in self.roster.students:
             found = work.get(entry.row.number, [])
             if len(found) != 1:
-                self._leave(entry, f"cannot be told apart: {found}" if found else "no submission")
+                self._leave(entry, f"cannot be told apart: {found}" if found else without_work)
                 continue
             result = self.report.found.by_student[found[0]]
             reason = self._reason_to_leave(entry, result)
@@ -187,6 +190,7 @@ class _Filling:
             self.notes.append(f"Late: {result.student}: {result.late_note}")
         self.filled.append(entry.row)
         event = Exported(part=self.part, student=result.student, text=text, score=score)
+        event.row = sheets.row_id(entry)
         event.source, event.summary = self.platform.title, self._add_summary(entry, result)
         self.ledger.add(event)
 
@@ -195,9 +199,7 @@ class _Filling:
         if not self.options.scale:
             return 1
         if not written:
-            self.notes.append(
-                f"The sheet names no maximum, so the scores are out of {number(max_score)}."
-            )
+            self.notes.append(f"The scores are out of {number(max_score)}, and are not scaled.")
             return 1
         maximum = _as_number(written)
         if not maximum:

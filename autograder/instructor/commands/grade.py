@@ -17,7 +17,7 @@ from ..grading import workers
 from ..grading.records import Record
 from ..ledger import downloads, folders, opening
 from ..ledger.attempts import attempts, folder_state, judgement, students
-from ..ledger.events import Folder, HandedIn, Judged, Removed, Restored, Voided
+from ..ledger.events import Exported, Folder, HandedIn, Judged, Removed, Restored, Voided
 from ..ledger.marks import answer_digests
 from ..ledger.opening import OpenCourse
 from ..ledger.results import voided
@@ -52,7 +52,7 @@ def grade(
         raise CourseError("--student regrades what is in submitted/. Take the download in first.")
     with opening.opened(course) as opened:
         ledger = opened.ledger
-        opened.read_extensions()
+        opened.checked_extensions()
         _void(opened, assignment, void, unvoid)
         for student in restore:
             _restore(opened, assignment, student)
@@ -67,11 +67,11 @@ def grade(
             raise CourseError(
                 f"There is nothing to grade. Name a download, or put notebooks in {place}."
             )
-        for student in remove:
-            _remove(opened, assignment, student)
+        removals = [_remove(opened, assignment, student) for student in dict.fromkeys(remove)]
         wanted = [only] if only else students(ledger, assignment)
         regraded = judge(opened, assignment, wanted, jobs, afresh=force or bool(only))
         report = publish(opened, assignment)
+    report.moves += removals
     report.regraded, report.only = regraded, only
     return report
 
@@ -174,8 +174,8 @@ def _void(opened: OpenCourse, part: str, void: Sequence[str], unvoid: Sequence[s
         opened.ledger.add(Voided(part=part, source=SOURCE, exercise=name, is_void=name in after))
 
 
-def _remove(opened: OpenCourse, part: str, student: str) -> None:
-    """The files are kept in .earlier/, and the marks in the history."""
+def _remove(opened: OpenCourse, part: str, student: str) -> str:
+    """Take a submission out, and say so. Its files are kept in .earlier/."""
     course = opened.course
     opened.refresh(part)  # what was typed last is taken out too
     made = opened.ledger.find(HandedIn, part, student)
@@ -185,8 +185,14 @@ def _remove(opened: OpenCourse, part: str, student: str) -> None:
         folder.rename(folders.next_earlier_folder(folder))
     for step in ("autograded", "feedback"):
         shutil.rmtree(course.folder(step, part, student), ignore_errors=True)
+    exported = opened.ledger.last(Exported, part, student)
     opened.ledger.add(Removed(part=part, student=student, source=SOURCE, attempts=known))
     opened.ledger.commit()
+    if exported:
+        return (
+            f"{student}: removed. It was exported as {exported.text}: clear that on the platform."
+        )
+    return f"{student}: removed."
 
 
 def _restore(opened: OpenCourse, part: str, student: str) -> None:

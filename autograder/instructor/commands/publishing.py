@@ -1,5 +1,6 @@
 """Writing a part's results to every place that shows them, so that none lags behind another."""
 
+from .. import cache
 from ..errors import CourseError
 from ..ledger.events import (
     DateSet,
@@ -29,7 +30,7 @@ def publish(opened: OpenCourse, part: str) -> ClassReport:
     """
     report = _publish(opened, part)
     for other in _parts_with_moved_penalties(opened, part):
-        report.moves += [f"In {other}, {line}" for line in _publish(opened, other).moves]
+        report.other_moves += [f"In {other}, {line}" for line in _publish(opened, other).moves]
     return report
 
 
@@ -58,8 +59,11 @@ def _publish(opened: OpenCourse, part: str) -> ClassReport:
 def _parts_with_moved_penalties(opened: OpenCourse, part: str) -> list[str]:
     """Grace days that this part has taken or given back change what other parts cost."""
     moved, ledger, settings = [], opened.ledger, opened.course.settings
+    last_seen = cache.key("settings of the last look at other parts")
     may_have_moved = ledger.kinds_added & BEAR_ON_LATENESS or settings.attempt is Attempt.BEST
-    if not (settings.deadlines.grace_days and may_have_moved):
+    may_have_moved = may_have_moved or cache.get(last_seen) != settings.digest
+    cache.put(last_seen, settings.digest)
+    if not may_have_moved or not settings.deadlines.is_set:
         return []
     for other in sorted({*ledger.parts(HandedIn)} & {*opened.course.assignments()} - {part}):
         if not any(event.is_late for event in ledger.find(Reported, other)):

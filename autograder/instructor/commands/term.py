@@ -44,6 +44,7 @@ def term(course: Course, same: Sequence[str] = (), different: Sequence[str] = ()
     for row in rows:
         row.drop_lowest(course.settings.term.drop_lowest)
     notes = [f"In {r.master.assignment}, {line}" for r in reports for line in r.moves]
+    notes += [line for report in reports for line in report.other_moves]
     notes += [warning for report in reports for warning in report.warnings()]
     if left_out := sorted({*with_marks} - weights.keys()):
         notes.append(f"Not in c.Term.weights, and so left out: {', '.join(left_out)}.")

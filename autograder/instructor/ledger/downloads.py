@@ -50,6 +50,10 @@ def import_download(course: Course, ledger: Ledger, master: Master, download: Pa
         owners = {student: last.receipt for student, last in last_attempts(ledger, part).items()}
         renamed = _renamed([delivery.receipt for delivery in deliveries], owners)
         intake = _Intake(course, ledger, master, download, layout.left)
+        if deliveries[1:] and all(map(intake.is_another_parts, deliveries)):
+            raise CourseError(
+                f"All the work in {download} is for another part. Nothing was taken in."
+            )
         for delivery in deliveries:
             student = renamed.get(delivery.receipt.person) or _student_for(delivery.receipt, owners)
             owners[student] = delivery.receipt
@@ -71,6 +75,16 @@ class _Intake:
         self.summary = Downloaded(
             part=self.part, source=download.name, left_out=left, passed_over={}, saved=self.saved
         )
+
+    def is_another_parts(self, delivery: Delivery) -> bool:
+        with tempfile.TemporaryDirectory() as scratch:
+            incoming, receipt = Path(scratch, "files"), replace(delivery.receipt, notes=[])
+            _unpack(replace(delivery, receipt=receipt), incoming)
+            return bool(self._mix_up(incoming))
+
+    def _mix_up(self, incoming: Path) -> str:
+        others = self.course.other_masters(self.part)
+        return other_part_in(incoming, self.master, others, self.course.limits)
 
     def take(self, student: str, delivery: Delivery) -> None:
         folder = self.course.folder("submitted", self.part, student)
@@ -99,8 +113,7 @@ class _Intake:
             return self._confirm(new, last, incoming, folder)
         known = self._known_attempt(new)
         is_older = _is_later(last, new) or (known is not None and not _is_later(new, last))
-        others = self.course.other_masters(self.part)
-        mix_up = other_part_in(incoming, self.master, others, self.course.limits)
+        mix_up = self._mix_up(incoming)
         if (is_older or mix_up) and not self._is_insisted_on(new):
             if not mix_up:
                 self._keep_older(new, incoming, folder)

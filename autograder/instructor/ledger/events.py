@@ -127,6 +127,7 @@ class Commented(Event):
     cell: str
     answer: str
     text: str
+    marker: str = ""
     withdraws: str | None = None
     is_unsure: bool = False  # kept for the history, and shown to no student
 
@@ -208,6 +209,7 @@ class Listed(Event):
     logins: list[str]
     number: str = ""  # the student number
     work: list[str] = field(default_factory=list)  # the submissions that belong to this row
+    team_work: list[str] = field(default_factory=list)  # those among them that are a team's
     is_excused: bool = False
     until: list[str] = field(default_factory=list)  # own due dates, as the sheet writes them
     is_unsure: bool = False  # sheets disagree on the excuse, extension or time, in an unknown order
@@ -262,6 +264,8 @@ class Reported(Event):
     scores: dict[str, float | None] = field(default_factory=dict)
     penalty: float = 0
     is_late: bool = False
+    due: str = ""  # the student's own, in UTC
+    void: list[str] = field(default_factory=list)
     why: str = ""
 
 
@@ -271,6 +275,7 @@ class Exported(Event):
 
     text: str  # as it stands in the sheet
     score: float | None
+    row: str = ""  # the platform's id for the person
     summary: str = ""  # the feedback that went in the sheet itself
 
 

@@ -267,8 +267,9 @@ def _write(
     book.db.query(Assignment).filter_by(name=part).update({"duedate": due}, False)
     for student, result in shown.items():
         submission, late = present[student], result.lateness
-        was_flagged = note and note["students"].get(student, {}).get("is_flagged")
-        _set_marks(changes, submission, result, bool(was_flagged))
+        before = note["students"].get(student, {}) if note else {}
+        _set_marks(changes, submission, result, before.get("is_flagged", False))
+        _outdate_open_pages(changes, submission, result, before.get("cells", {}))
         extension = (late.due - due if late.due and due else timedelta()) or None
         if not (due or had_due):  # it waits for a due date, where the instructor can see it
             extension = submission.assignment["extension"]
@@ -312,3 +313,20 @@ def _set_marks(changes: rows.Changes, own: Submission, result: Result, was_flagg
         )
     for name, comment in own.comments.items():
         changes.set(Comment, comment, manual_comment=result.boxes[name].text or None)
+
+
+def _outdate_open_pages(
+    changes: rows.Changes, own: Submission, result: Result, cells: dict[str, list]
+) -> None:
+    """A page that is open in Formgrader must not mark a replaced answer, or undo a correction."""
+    for name, fields in cells.items():
+        put, box = Put(*fields), result.boxes.get(name)
+        if box is None:
+            continue
+        is_replaced = (put.answer, put.points) != (box.answer, box.points)
+        grade, comment = own.grades.get(name), own.comments.get(name)
+        typed = grade and (grade["manual_score"], grade["extra_credit"])
+        if grade and (is_replaced or typed != (box.score, box.extra)):
+            changes.renew_id(Grade, grade)
+        if comment and (is_replaced or (comment["manual_comment"] or "") != box.text):
+            changes.renew_id(Comment, comment)

@@ -162,14 +162,21 @@ class Changes:
 
     def __init__(self) -> None:
         self._rows: dict[Any, list[Row]] = {}
+        self._outdated: list[tuple[Any, str]] = []
 
     def set(self, kind: Any, row: Row, **values: Any) -> None:
         if any(row[name] != value for name, value in values.items()):
             self._rows.setdefault(kind, []).append({"id": row["id"], **values})
 
+    def renew_id(self, kind: Any, row: Row) -> None:
+        """Formgrader saves by a row's id, so a page that was loaded before can no longer save."""
+        self._outdated.append((kind, row["id"]))
+
     def write(self, book: Gradebook) -> None:
         for kind, rows in self._rows.items():
             book.db.bulk_update_mappings(kind, rows)
+        for kind, old in self._outdated:
+            book.db.query(kind).filter_by(id=old).update({"id": new_uuid()}, False)
 
 
 def register(book: Gradebook, master: Master) -> None:

@@ -25,6 +25,10 @@ UNTIMED = (
     "An earlier attempt may count, and has no time. Export with the worksheet that was downloaded "
     f"with it, or {BY_HAND}."
 )
+OUTDATED = (
+    "{}, row {}: the time was written before the last attempt came in. Change it to that "
+    "attempt's, if only by a second, or delete it."
+)
 COVERED = "{} marked this late, but gave no time. The extension is taken to cover it."
 FLAT = "{} marked this late. Late work costs {:g}% of the full points."
 
@@ -129,9 +133,12 @@ class Calendar:
             return replace(late, is_late=attempt.receipt.is_late)
         if late.due and self._lacks_time(attempt):
             hold = f"{platform.without_time}, or {BY_HAND}."
-            if attempt is not attempts(self.ledger, part, attempt.student)[-1]:
+            if not self._is_last(attempt):
                 hold = UNTIMED
             return replace(late, is_late=None, hold=hold)
+        row, is_last = self._row_with_time(person, part), self._is_last(attempt)
+        if row and late.due and is_last and (attempt.receipt.is_late or not attempt.receipt.lms):
+            return replace(late, is_late=None, hold=OUTDATED.format(extensions.NAME, row.row))
         if not attempt.receipt.is_late:
             return late
         if self._has_extension(person, attempt):
@@ -189,22 +196,35 @@ class Calendar:
         return bool(self.set_through_nbgrader(attempt.part, attempt.student))
 
     def _arrival(self, person: Person, attempt: HandedIn) -> datetime | None:
-        if self.rules.is_set and self._is_meant_by_hand(attempt):
-            for one in _concerned(person, attempt.part):
-                if self.granted(one, attempt.part).handed_in:
-                    return self.granted(one, attempt.part).handed_in
+        row = self._row_with_time(person, attempt.part)
+        if row and attempt in self._attempts_meant_by(row, attempt.student):
+            return row.handed_in
         if attempt.timestamp:
             return read_timestamp(attempt.timestamp)
         text = attempt.receipt.handed_in or time_on_sheet(self.ledger, attempt)
         return times.read(text, self.zone) if text and self.rules.is_set else None
 
-    def _is_meant_by_hand(self, attempt: HandedIn) -> bool:
-        """'handed in' is for the last attempt, unless earlier ones lack a time and could count."""
-        *earlier, last = attempts(self.ledger, attempt.part, attempt.student)
+    def _row_with_time(self, person: Person, part: str) -> Extension | None:
+        """The row of extensions.csv that has a time under 'handed in'."""
+        rows = [self._rows.get((one, part)) for one in _concerned(person, part)]
+        return next((row for row in rows if row and row.handed_in and self.rules.is_set), None)
+
+    def _attempts_meant_by(self, row: Extension, student: str) -> list[HandedIn]:
+        """The last when the time was written, unless earlier ones lack a time and may count."""
+        written = 0
+        for read in reversed(self.ledger.find(ExtensionsRead)):
+            times_given = [(other.student, other.part, other.handed_in) for other in read.rows]
+            if (row.student, row.part, row.handed_in) not in times_given:
+                break
+            written = read.id
+        known = {e.attempt for e in self.ledger.find(HandedIn, row.part, student) if e.id < written}
+        made = attempts(self.ledger, row.part, student)
+        *earlier, last = [attempt for attempt in made if attempt.attempt in known] or made
         lacking = [one for one in earlier if self.any_attempt_counts and self._lacks_time(one)]
-        if lacking and not self._lacks_time(last):
-            return attempt in lacking
-        return attempt is last
+        return lacking if lacking and not self._lacks_time(last) else [last]
+
+    def _is_last(self, attempt: HandedIn) -> bool:
+        return attempt is attempts(self.ledger, attempt.part, attempt.student)[-1]
 
     def _lacks_time(self, attempt: HandedIn) -> bool:
         needs_one = bool(platforms.named(attempt.receipt.lms).without_time)
@@ -213,7 +233,7 @@ class Calendar:
     def _was_early(self, attempt: HandedIn) -> bool:
         """Whether an attempt that has been replaced is dated before the class's due date."""
         due, packed = self.class_due(attempt.part), date_in_zip(attempt)
-        if not due or attempt is attempts(self.ledger, attempt.part, attempt.student)[-1]:
+        if not due or self._is_last(attempt):
             return False
         is_saved_early = 0 < attempt.saved <= (due - EPOCH).total_seconds()
         return is_saved_early or (

@@ -19,7 +19,7 @@ class Doubt(Enum):
 
     OLD_COPY = "was found in an older copy of the gradebook or of autograded/"
     OTHER_ANSWER = "was given to an earlier version"
-    OTHER_POINTS = "was given when the points were others"
+    OTHER_POINTS = "was given out of another number of points"
     OVER_THE_POINTS = "is more than the cell's points"
     BELOW_THE_CHECK = "is below what the code now earns"
 

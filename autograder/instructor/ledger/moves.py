@@ -25,7 +25,8 @@ def note_moves(ledger: Ledger, part: str, found: PartResults) -> list[str]:
             line = f"{student}: {shown(before)} → {shown(now)}. {now.why}"
             exported = ledger.last(Exported, part, student)
             if exported and exported.score != now.score:
-                line += f" It was exported as {exported.text}, so export again."
+                advice = "so export again" if now.is_final else "which no longer holds"
+                line += f" It was exported as {exported.text}, {advice}."
             lines.append(line)
     ledger.commit()
     return lines
@@ -51,13 +52,15 @@ def _reported(part: str, result: Result) -> Reported:
         tests=result.record.tests,
         scores=result.scores,
         penalty=result.penalty,
+        due=str(result.lateness.due or ""),
+        void=result.void,
         is_late=result.lateness.is_late is not False,
     )
 
 
 def _outcome(event: Reported) -> tuple:
     score = event.score, event.max_score, event.scores
-    return event.status, score, event.is_final, event.is_late, event.attempt
+    return event.status, score, event.is_final, event.is_late, event.attempt, event.due
 
 
 def _why(ledger: Ledger, before: Reported, now: Reported, result: Result) -> str:
@@ -67,12 +70,15 @@ def _why(ledger: Ledger, before: Reported, now: Reported, result: Result) -> str
         sentences.append("Another attempt counts.")
     elif is_other_work:
         sentences.append("The files in submitted/ have changed.")
-    if now.max_score != before.max_score:
-        sentences.append("An exercise was voided, restored or given other points.")
+    sentences += [f"{name} was voided." for name in now.void if name not in before.void]
+    sentences += [f"{name} counts again." for name in before.void if name not in now.void]
+    if now.max_score != before.max_score and now.void == before.void:
+        sentences.append("The master has other points or exercises.")
     marks = {e.cell: e for e in ledger.find(Scored, now.part, now.student) if e.id > before.id}
     automatic, by_marker = [], defaultdict(list)
     for cell, score in now.scores.items():
-        if score == before.scores.get(cell):
+        is_voided = now.void != before.void and not result.boxes[cell].points
+        if score == before.scores.get(cell) or is_voided:
             continue
         change = f"{cell} {_cell(before.scores.get(cell))} → {_cell(score)}"
         if cell in marks:
@@ -87,6 +93,8 @@ def _why(ledger: Ledger, before: Reported, now: Reported, result: Result) -> str
             lead = "The master has changed" if now.tests != before.tests else "Graded again"
         sentences.append(f"{lead}: {', '.join(automatic)}.")
     if now.penalty != before.penalty:
+        if now.due != before.due:
+            sentences.append("The due date or an extension has changed.")
         change = f"Late penalty {number(before.penalty)} → {number(now.penalty)}."
         sentences.append(f"{change} {result.lateness.reason}".strip())
     return " ".join(sentences)

@@ -59,21 +59,30 @@ class OpenCourse:
 
     def refresh(self, part: str) -> PartResults:
         """Add the news in submitted/, extensions.csv and the gradebook, and give the results."""
-        self.read_extensions()
         has_grace_days = self.course.settings.deadlines.grace_days
         for name in self.course.assignments() if has_grace_days else [part]:
             folders.look_at_submitted(self.course, self.ledger, name)
+        self.read_extensions()  # after the work, since a time in it is for the latest attempt
         master = self.master(part)
         return gradebook.exchange(self.course, self.ledger, master, lambda: self.results(part))
 
     def look_around(self) -> None:
         """Add the news that bears on who is who, and on dates, in every part."""
-        self.read_extensions()
         for part in self.course.assignments():
             folders.look_at_submitted(self.course, self.ledger, part)
+        self.read_extensions()
         gradebook.read_dates_and_students(self.course, self.ledger)
 
     def read_extensions(self) -> None:
+        """Add the file's rows to the ledger, if they have changed."""
+        name, rows = self.checked_extensions()
+        before = self.ledger.last(ExtensionsRead)
+        if rows != (before.rows if before else []):
+            self.ledger.add(ExtensionsRead(source=name, rows=rows))
+            self.ledger.commit()
+
+    def checked_extensions(self) -> tuple[str, list[extensions.Extension]]:
+        """The file's name and rows. A fault in it is an error."""
         course, before = self.course, self.ledger.last(ExtensionsRead)
         path, rules = extensions.find(course.root), course.settings.deadlines
         if path is None:
@@ -82,14 +91,12 @@ class OpenCourse:
                     f"{before.source} is gone, and it granted extensions or excuses. Put it back. "
                     "To take them all back, save one that has only the headings."
                 )
-            return
+            return extensions.NAME, []
         outside = [*outside_names(self.ledger), *course.settings.term.weights]
         rows = extensions.read(path, sorted({*course.assignments(), *outside}), rules.time_zone)
         if not rules.is_set and any(row.gives_time or row.handed_in for row in rows):
             course.warn(NEEDS_TIME_ZONE)
-        if rows != (before.rows if before else []):
-            self.ledger.add(ExtensionsRead(source=path.name, rows=rows))
-            self.ledger.commit()
+        return path.name, rows
 
 
 @contextmanager

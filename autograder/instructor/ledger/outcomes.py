@@ -76,6 +76,7 @@ class Result:
     labels: dict[str, str] = field(default_factory=dict)  # what explains a cell's score
     to_mark: list[str] = field(default_factory=list)
     mistakes: dict[str, Verdict] = field(default_factory=dict)
+    void: list[str] = field(default_factory=list)  # the exercises that count for nobody
     attempt_note: str = ""  # which attempt counts, if there was a choice
 
     @property

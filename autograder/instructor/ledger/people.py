@@ -50,8 +50,8 @@ class Person:
 
     @property
     def login(self) -> str:
-        logins = (x for row in self.rows for x in row.logins if x != row.number and "@" not in x)
-        return next(logins, "")
+        logins = [x for row in self.rows for x in row.logins if x != row.number and "@" not in x]
+        return min(logins, key=str.isdigit, default="")
 
     def student_in(self, part: str) -> str | None:
         """The id of the submission that counts for this person in a part."""
@@ -68,7 +68,7 @@ class People:
             for student, attempt in last_attempts(ledger, part).items()
         }
         latest = {
-            (part, row.lms, row.row): row
+            (part, row.lms, row.row.casefold()): row
             for part in ledger.parts(Listed)
             for row in ledger.find(Listed, part)
         }
@@ -82,6 +82,7 @@ class People:
         self._uses = Counter((row.part, x) for row in latest.values() for x in set(row.logins))
         for row in latest.values():
             self._add_row(row)
+        self._join_by_logins()
         # Plain folders last: one may hold a file that a platform's student sent another way.
         self._work_keys = {
             place: self._add_work(*place)
@@ -109,7 +110,9 @@ class People:
     def _add_row(self, row: Listed) -> None:
         platform = platforms.named(row.lms)
         if platform.has_lasting_ids:
-            register = row.lms if platform.has_download_ids_in_sheet else f"{row.lms} sheet"
+            register = row.lms or PLAIN
+            if not platform.has_download_ids_in_sheet:
+                register += " sheet"
             keys = [(register, row.row.casefold())]
             aliases = [row.row, *row.logins]
         else:
@@ -123,10 +126,23 @@ class People:
         person.aliases |= {alias.casefold() for alias in aliases}
         self._row_keys[row.id] = keys[0]
 
+    def _join_by_logins(self) -> None:
+        """Join those who have one login on two platforms. A platform's own number is none."""
+        holders: dict[str, list[Key]] = defaultdict(list)
+        for person in dict.fromkeys(self._by_key.values()):
+            for row in person.rows:
+                for login in row.logins:
+                    if not (login == row.row and login.isdigit()):
+                        holders[login.casefold()].append(self._row_keys[row.id])
+        for keys in holders.values():
+            found = dict.fromkeys(self._by_key[key] for key in keys)
+            if not any(_share_a_register(*pair) for pair in combinations(found, 2)):
+                self._join(keys)
+
     def _add_work(self, part: str, student: str) -> Key:
         receipt, rows = self._receipts[part, student], self._rows_of[part, student]
         platform, aliases = platforms.named(receipt.lms), [student]
-        if len({row.row for row in rows if row.lms == rows[0].lms}) > 1:
+        if any(student in row.team_work for row in rows):
             keys = [("team", bare(receipt.name or student))]
         else:
             keys = [self._row_keys[row.id] for row in rows]
@@ -153,7 +169,7 @@ class People:
         if (PLAIN, name) in self._namesakes:
             return [(PLAIN, student)]
         keys = [(PLAIN, name)]
-        if keys[0] in self._by_key:
+        if keys[0] in self._by_key:  # it has been joined with whoever has this login
             return keys
         known = {person for person in self._by_key.values() if name in person.aliases}
         if len(known) == 1:
@@ -228,11 +244,19 @@ class People:
 
 def _are_surely_two(first: Person, second: Person) -> bool:
     """Whether one register of ids has them both, or one platform has both in every part."""
-    registers = {key[0] for key in first.keys} & {key[0] for key in second.keys}
-    if registers - {PLAIN, BY_NAME}:
+    if _share_a_register(first, second):
         return True
+    registers = _registers(first) & _registers(second)
     parts = [{part for part, _ in p.work} | {row.part for row in p.rows} for p in (first, second)]
     return BY_NAME in registers and len(parts[0] | parts[1]) == 1
+
+
+def _share_a_register(first: Person, second: Person) -> bool:
+    return bool(_registers(first) & _registers(second) - {PLAIN, BY_NAME})
+
+
+def _registers(person: Person) -> set[str]:
+    return {register for register, _ in person.keys}
 
 
 def _namesakes(receipts: dict[tuple[str, str], Receipt], rows: list[Listed]) -> set[Key]:

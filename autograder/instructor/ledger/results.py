@@ -12,7 +12,7 @@ from ..settings import Attempt, Settings
 from .attempts import attempts, folder_state, judgement, students, time_of, time_of_awaited_work
 from .events import Commented, Folder, HandedIn, Judged, OutsideMark, Scored, Voided
 from .lateness import Calendar, Lateness
-from .marks import Box, standing
+from .marks import Box, Doubt, standing
 from .outcomes import Cause, Hold, PartResults, Result, Status
 from .people import People, Person
 from .store import Ledger
@@ -50,6 +50,7 @@ NOT_ASKED = (
     "{name} may never have been asked: this notebook lacks it or its id cell. Give it a score in "
     "Formgrader, or void it for everyone with `bayes-course grade {part} --void {name}`."
 )
+RESCALE = "`bayes-course marks {part} --rescale {name}` scales everyone's."
 WHAT_TO_DO = (
     "In Formgrader, type a new score, press Resolve to keep it, or empty its box to drop it."
 )
@@ -210,7 +211,8 @@ class _Scorer:
             return _without_score(result, Hold(Cause.CHANGED, CHANGED))
         if attempt.timestamp and not time_of(attempt):
             return _without_score(result, Hold(Cause.FLAG, "Its timestamp.txt holds no time."))
-        total = _add_up(result, master, voided(self.ledger, part))
+        result.void = sorted(voided(self.ledger, part))
+        total = _add_up(result, master)
         if result.to_mark and result.record.flag:  # one that was marked wholly by hand is graded
             flag = attempt.receipt.refusal or result.record.flag
             return _without_score(result, Hold(Cause.FLAG, flag))
@@ -314,7 +316,7 @@ class _Scorer:
         return max(0, min(total, points))
 
 
-def _add_up(result: Result, master: Master, void: set[str]) -> float:
+def _add_up(result: Result, master: Master) -> float:
     """Fill in each cell's score, and the holds that come from marking. Returns the total."""
     total, doubts, unmarked = 0.0, [], []
     for exercise in master.exercises:
@@ -324,6 +326,8 @@ def _add_up(result: Result, master: Master, void: set[str]) -> float:
             base = box.earned if box.score is None else min(box.score, cell.points or 0)
             if box.doubt:
                 doubts.append(f"The mark for {cell.name} {box.doubt.value}.")
+                if box.doubt is Doubt.OTHER_POINTS:
+                    doubts.append(RESCALE.format(part=master.assignment, name=cell.name))
                 base = max(base or 0, box.earned) if box.earned else base
             elif base is None and name in result.record.work.unasked:
                 hold = Hold(Cause.NOT_ASKED, NOT_ASKED.format(name=name, part=master.assignment))
@@ -336,8 +340,6 @@ def _add_up(result: Result, master: Master, void: set[str]) -> float:
             total += (base or 0) + (box.extra or 0)
             result.scores[cell.name] = None if base is None else base + (box.extra or 0)
             result.labels[cell.name] = _label(cell, box)
-        if name in void and exercise.graded:
-            result.labels[exercise.graded[-1].name] = "This exercise counts for nobody."
     if doubts:
         result.holds.append(Hold(Cause.MARK_IN_DOUBT, " ".join([*doubts, WHAT_TO_DO])))
     if unmarked:
@@ -430,15 +432,12 @@ def _holds_without_work(
 def _outside_results(calendar: Calendar, name: str, everyone: list[Person]) -> dict[Person, Result]:
     marks, found = outside_marks(calendar.ledger, calendar.people, name), {}
     for person in everyone:
-        given = [mark for mark in (marks.get(person), marks.get(None)) if mark]
-        mark = next((mark for mark in given if not mark.is_withdrawn), None)
+        mark = marks.get(person) or marks.get(None)
         if calendar.is_excused(person, name) or (mark and mark.is_excused):
             found[person] = _excused(person)
-        elif mark:
+        elif mark and not mark.is_withdrawn:
             found[person] = Result(person.id, score=mark.score, max_score=mark.out_of)
         else:
-            hold = Hold(
-                Cause.NO_OUTSIDE_MARK, "Give them a row in its file, or add a row `others`."
-            )
+            hold = Hold(Cause.NO_OUTSIDE_MARK, "Give them a score in its file, or excuse them.")
             found[person] = _with_status(Result(person.id, holds=[hold]))
     return found

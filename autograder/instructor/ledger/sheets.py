@@ -4,6 +4,7 @@ Last week's sheet must not undo this week's, and sheets bear no date. So their o
 when their files were saved, from the submissions that they show, and from having been read before.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from enum import Enum, auto
@@ -12,10 +13,11 @@ from .. import stored, times
 from ..lms.interface import Platform
 from ..lms.receipts import Receipt
 from ..lms.rosters import Match, Roster, StudentRow
-from .attempts import attempts, date_in_zip, time_on_sheet
+from .attempts import attempts, date_in_zip, last_attempts, time_on_sheet
 from .events import Downloaded, HandedIn, Listed, SheetRead, TimeRead
 from .store import Ledger
 
+ON_TWO_SHEETS = "{} fits a row here, and a namesake's on another sheet. Enter that grade by hand."
 SAME_MOMENT = timedelta(minutes=2)
 SAME_SITTING = 12 * 3600  # seconds between saving a sheet and the download that goes with it
 FARTHEST_ZONE, ZONE_STEP = timedelta(hours=14), timedelta(minutes=30)
@@ -29,11 +31,21 @@ class Age(Enum):
     UNKNOWN = auto()
 
 
-def match_work(
-    receipts: dict[str, Receipt], platform: Platform, roster: Roster
-) -> dict[str, Match]:
+def match_work(ledger: Ledger, part: str, platform: Platform, roster: Roster) -> dict[str, Match]:
     """For each student's submission, the rows that it belongs to."""
-    return {name: _match(name, receipt, platform, roster) for name, receipt in receipts.items()}
+    matches, claims = {}, defaultdict(set)
+    on_this_sheet = {row_id(row).casefold() for row in roster.students}
+    for row in ledger.find(Listed, part):
+        if row.lms == platform.name and row.row.casefold() not in on_this_sheet:
+            for student in {*row.work} - {*row.team_work}:
+                claims[student].add(row.name)
+    for student, attempt in last_attempts(ledger, part).items():
+        match = _match(student, attempt.receipt, platform, roster)
+        is_by_name = attempt.receipt.lms and not platform.has_download_ids_in_sheet
+        if is_by_name and match.rows and claims[student] and not match.is_team:
+            match = Match([], ON_TWO_SHEETS.format(student), is_unsure=True)
+        matches[student] = match
+    return matches
 
 
 def learn_from(
@@ -64,6 +76,8 @@ def learn_from(
     has_old_rows = False
     for row in _listed(roster, matches, this):
         before, age = listed.get(row.row), _age(this, last_sheet.get(row.row), is_suspect)
+        if before and before.is_unsure and saved <= last_sheet[row.row].saved:
+            age = Age.OLDER  # than the sheet that raised the doubt
         if before is None or age is Age.NEWER:
             this.rows.append(row.row)
         else:
@@ -77,10 +91,13 @@ def learn_from(
             ledger.add(row)
     if this.rows:
         ledger.add(this)
-    for student, match in matches.items():
-        if match.rows and match.rows[0].handed_in:
-            made = attempts(ledger, part, student)
-            _note_time(ledger, made, match.rows[0].handed_in, this, zone)
+    shown = {s: m.rows[0].handed_in for s, m in matches.items() if m.rows and m.rows[0].handed_in}
+    made = {student: attempts(ledger, part, student) for student in shown}
+    has_true_dates = any(_is_dated(made[student][-1], text) for student, text in shown.items())
+    for student, text in shown.items():
+        is_newer = _is_after_the_download(ledger, text, this, zone)
+        is_newer |= has_true_dates and _is_long_after_its_files(made[student][-1], text)
+        _note_time(ledger, made[student], text, this, is_newer)
     return has_old_rows
 
 
@@ -106,6 +123,8 @@ def _listed(roster: Roster, matches: dict[str, Match], sheet: SheetRead) -> list
     for student, match in matches.items():
         for name in dict.fromkeys(map(row_id, match.rows)):
             work.setdefault(name, []).append(student)
+    rivals = [name for name, students in work.items() if students[1:]]
+    work = {name: students for name, students in work.items() if name not in rivals}
     has_unmatched_work = any(match.is_unsure for match in matches.values())
     found = {
         row_id(row): Listed(
@@ -117,10 +136,11 @@ def _listed(roster: Roster, matches: dict[str, Match], sheet: SheetRead) -> list
             logins=[login for login in row.logins if login],
             number=row.number,
             work=work.get(row_id(row), []),
+            team_work=[s for s in work.get(row_id(row), []) if matches[s].is_team],
             is_excused=roster.is_excused(row),
             until=row.until,
             shows_work=row.shows_work and row_id(row) not in work,
-            may_have_work=has_unmatched_work and row_id(row) not in work,
+            may_have_work=row_id(row) in rivals or (has_unmatched_work and row_id(row) not in work),
         )
         for row in roster.students
     }
@@ -146,9 +166,12 @@ def _facts(row: Listed) -> Listed:
 
 
 def _note_time(
-    ledger: Ledger, made: list[HandedIn], text: str, sheet: SheetRead, zone: tzinfo
+    ledger: Ledger, made: list[HandedIn], text: str, sheet: SheetRead, is_newer: bool
 ) -> None:
-    """Tie the time to the attempt that it is for, or to none if that has not been taken in."""
+    """Tie the time to the attempt that it is for, or to none if that has not been taken in.
+
+    `is_newer` says that the time is too late for the work that has been downloaded.
+    """
     *earlier, last = made
     known = ledger.find(TimeRead, last.part, last.student)
     dated = [attempt for attempt in made if _is_dated(attempt, text)]
@@ -164,9 +187,7 @@ def _note_time(
         if len(untimed) != 1:
             return
         number = untimed[0].attempt
-    elif _moment(text) and _moment(time_on_sheet(ledger, last)):
-        number = None  # the last attempt has its own, earlier time
-    elif _is_after_the_download(ledger, text, sheet, zone):
+    elif is_newer or (_moment(text) and _moment(time_on_sheet(ledger, last))):
         number = None
     else:
         number = last.attempt
@@ -187,6 +208,11 @@ def _is_dated(attempt: HandedIn, text: str) -> bool:
     """Whether the attempt's files bear this time in their zip."""
     moment, packed = _moment(text), date_in_zip(attempt)
     return moment is not None and packed is not None and abs(moment - packed) <= SAME_MOMENT
+
+
+def _is_long_after_its_files(attempt: HandedIn, text: str) -> bool:
+    moment, packed = _moment(text), date_in_zip(attempt)
+    return moment is not None and packed is not None and moment - packed > FARTHEST_ZONE
 
 
 def _is_same_time(text: str, other: str) -> bool:

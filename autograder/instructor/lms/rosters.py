@@ -64,6 +64,7 @@ class Match:
     rows: list[StudentRow]
     note: str = ""
     return_as: list[str] = field(default_factory=list)  # if not the receipt's
+    is_team: bool = False  # the rows are members of a team that handed it in
     is_unsure: bool = False  # it may belong to further rows, which cannot be told
 
 

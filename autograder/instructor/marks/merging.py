@@ -176,7 +176,9 @@ class _Row:
         is_commented = self.changes_comment and entry.comment != answer.comment
         if is_commented:
             replaced = box.comment.answer if box.comment else None
-            self.ledger.add(Commented(text=entry.comment, withdraws=replaced, **about))
+            self.ledger.add(
+                Commented(text=entry.comment, marker=entry.marker, withdraws=replaced, **about)
+            )
         read = MarkerRowRead(
             marker=entry.marker,
             points=box.points,

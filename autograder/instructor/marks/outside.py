@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from ..errors import CourseError
 from ..ledger.events import OutsideMark
 from ..ledger.people import People, Person
 from ..ledger.results import outside_marks
@@ -54,6 +55,12 @@ def take_in(ledger: Ledger, name: str, paths: list[Path], out_of: float, replace
             outcome.taken += 1
             if before:
                 outcome.notes.append(f"{place} ({_called(mark)}): replaced {_told(before)}.")
+    kept = [mark for mark in outside_marks(ledger, people, name).values() if mark.score is not None]
+    if others := {mark.out_of for mark in kept} - {out_of}:
+        raise CourseError(
+            f"Some marks of {name} are out of {min(others):g}. To change that, give all of them in "
+            "one file, with --replace. Nothing was taken in."
+        )
     ledger.commit()
     return outcome
 

@@ -27,6 +27,7 @@ class ClassReport:
     course: Course
     found: PartResults
     moves: list[str] = field(default_factory=list)  # the scores that this run has moved
+    other_moves: list[str] = field(default_factory=list)  # those that followed in other parts
     left_out: list[str] = field(default_factory=list)  # of the last download
     regraded: int = 0
     only: str | None = None  # the one student whom this run graded
@@ -73,7 +74,8 @@ class ClassReport:
         return shell.command(self.course.root, program, *args, practice=self.is_practice)
 
     def moves_told(self) -> list[str]:
-        return ["Scores that moved:", *(f"  {line}" for line in self.moves)] if self.moves else []
+        lines = [f"  {line}" for line in self.moves + self.other_moves]
+        return ["Scores that moved:", *lines] if lines else []
 
     def spread(self) -> list[tuple[str, int]]:
         """Students by tenths of the full score; the last takes in full marks and extra credit."""

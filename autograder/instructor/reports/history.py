@@ -81,13 +81,17 @@ class _Teller:
             case events.Commented():
                 said = f"Comment on {event.cell}: “{event.text}”"
                 said = said if event.text else f"The comment on {event.cell} was deleted"
-                return f"{said} ({'an old copy, not used' if event.is_unsure else event.source})."
+                by = "an old copy, not used" if event.is_unsure else event.marker or event.source
+                return f"{said} ({by})."
             case events.DateSet():
                 span = "none" if event.seconds is None else timedelta(seconds=event.seconds)
                 return f"Extension through nbgrader: {span}."
             case events.Reported():
                 return f"Result: {moves.shown(event)}. {event.why}".strip()
             case events.Exported():
+                rows = {row for part, _, row in self._rows if part == event.part}
+                if event.row and rows and event.row not in rows:  # another member's of the team
+                    return ""
                 return f"Exported as {event.text} for {event.source}."
         return ""
 

@@ -18,6 +18,9 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 # Formgrader's own script stops short if MathJax cannot be fetched. Our formulas do not need it.
 PREAMBLE = (
     "<script>window.MathJax ||= {Hub: {Startup: {signal: {Interest: f => f('End')}}}}</script>"
+    # Formgrader says nothing when it cannot save, as after the ledger has renewed a row's id.
+    "<script>window.jQuery?.(document).ajaxError(() => alert('That was NOT saved. The answer or "
+    "its mark may have changed since this page was loaded. Reload the page.'))</script>"
     "<style>.rendered_html :is(td, th) {padding-right: 1em} blockquote {font-size: 1em}"
     ".rendered_html pre {white-space: pre-wrap} mtd[columnalign=right] {text-align: -webkit-right}"
     "mtd[columnalign=left] {text-align: left}</style>"

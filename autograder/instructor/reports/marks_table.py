@@ -21,9 +21,8 @@ def write(path: Path, master: Master, results: list[Result]) -> None:
         for cell in cells:
             box = result.boxes.get(cell.name) or Box("", cell.points, None)
             if box.mark or box.comment or _is_for_a_marker(cell):
-                marker = box.mark.marker if box.mark else ""
-                if box.mark or box.comment:
-                    marker = marker or FORMGRADER
+                given = box.mark or box.comment
+                marker = (given.marker or FORMGRADER) if given else ""
                 rows.append(
                     [result.student, result.receipt.name, cell.name, _status(result, cell, box)]
                     + [box.score, box.extra, cell.points, marker]

@@ -31,7 +31,7 @@ def summarise(report: ClassReport) -> None:
         table.add_row(*map(printable, row))
     if shown:
         console.print(table)
-    if report.moves:
+    if report.moves_told():
         print("", *map(printable, report.moves_told()), sep="\n", flush=True)
     stale = sum(result.status == Status.NOT_GRADED for result in everyone)
     console.print(

@@ -132,7 +132,7 @@ class _OldStudent:
     def add_events(self, master: Master) -> None:
         part, ledger = self.part, self.part.ledger
         copy, rows = part.copies.get(self.student), part.rows.get(self.student)
-        if self.work is None and not has_marks(copy, rows):  # they were taken out of the course
+        if self.work is None and not (self.record or has_marks(copy, rows)):
             return
         last = self._add_attempts()
         shown = self.record or self._record_in_view()
@@ -176,6 +176,8 @@ class _OldStudent:
     def _receipt(self, folder: Path) -> Receipt:
         if (folder / "submission_secret.txt").exists():  # the exchange: students write these files
             return Receipt()
+        if not folder.is_dir():  # its receipt went with it, but its id begins with the name
+            return Receipt(name=self.student.rpartition("-")[0])
         path = folder / ".receipt.json"
         receipt = stored.load(path, 3, lambda d: Receipt(d.pop("lms"), **d), REMEDY) or Receipt()
         if receipt.lms and not receipt.files:  # format 1 has the download's name only in this one

@@ -43,14 +43,13 @@ def add_sheet_facts(ledger: Ledger, part: str, facts: dict[str, Any]) -> None:
 
 def add_exports(course: Course, ledger: Ledger, part: str) -> None:
     """So that the history has them, and a later export knows its own feedback in a sheet."""
-    receipts = {student: last.receipt for student, last in last_attempts(ledger, part).items()}
     for platform in platforms.known().values():
         path = course.results(part) / f"{platform.name}.csv"
         if not (platform.has_sheet and path.exists()):
             continue
         with suppress(CourseError):  # as when its column had to be named
             roster = platform.roster(path, Wanted(None, course.master(part).notebook, [], []))
-            for student, match in match_work(receipts, platform, roster).items():
+            for student, match in match_work(ledger, part, platform, roster).items():
                 for entry in match.rows[:1]:
                     text = roster.sheet.text(entry.row, roster.column)
                     if not text or roster.is_excused(entry):
@@ -82,6 +81,6 @@ def _excused_rows(part: str, excused: list[str]) -> list[Listed]:
 def _row_id(receipt: Receipt, logins: list[str]) -> str:
     """The id that the row will have when its sheet is read again."""
     platform = platforms.named(receipt.lms)
-    if receipt.lms and not platform.has_lasting_ids:
-        return receipt.lms_id
+    if receipt.lms and platform.has_download_ids_in_sheet:
+        return platform.account(receipt) or receipt.lms_id
     return logins[-1]

@@ -104,8 +104,11 @@ class Blackboard(Platform):
 
     def match(self, receipt: Receipt, roster: Roster) -> Match:
         rows = [row for row in roster.students if row.lms_id == receipt.lms_id.casefold()]
-        rows = rows or roster.members(receipt.lms_id, [roster.sheet.column("Group")])
-        return Match(rows, "" if rows else NO_USER.format(receipt.lms_id), is_unsure=not rows)
+        if rows:
+            return Match(rows)
+        rows = roster.members(receipt.lms_id, [roster.sheet.column("Group")])
+        note = "" if rows else NO_USER.format(receipt.lms_id)
+        return Match(rows, note, is_team=True, is_unsure=not rows)
 
 
 def _authors(found: list[tuple[Entry, re.Match[str]]]) -> dict[str, tuple[str, str]]:

@@ -83,7 +83,8 @@ class Brightspace(Platform):
         """By name, since the download's number is not in the sheet."""
         if receipt.lms_id.startswith(TEAM):
             rows = roster.members(receipt.name, range(len(roster.sheet.headings)))
-            return Match(rows, "" if rows else NO_GROUP.format(receipt.name), is_unsure=not rows)
+            note = "" if rows else NO_GROUP.format(receipt.name)
+            return Match(rows, note, is_team=True, is_unsure=not rows)
         user, _, rest = receipt.name.partition(" ")  # some sites put the username first
         rows = [
             row

@@ -111,8 +111,10 @@ class Canvas(Platform):
         groups = roster.sheet.column("Group")
         group = roster.sheet.text(found[0].row, groups)
         if group and bare(receipt.files[0]).startswith(bare(group)):
-            return Match(roster.members(group, [groups]), return_as=pages)
-        return Match(found, GROUP.format(receipt.files[0], found[0].name), pages, is_unsure=True)
+            return Match(roster.members(group, [groups]), return_as=pages, is_team=True)
+        is_renamed = "".join(words(receipt.name)).endswith(tuple(words(found[0].name)[-1:]))
+        note = GROUP.format(receipt.files[0], found[0].name)
+        return Match(found, note, pages, is_unsure=not is_renamed)
 
 
 def _join_names(sheet: Sheet) -> None:

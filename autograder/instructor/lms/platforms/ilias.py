@@ -60,7 +60,8 @@ class Ilias(Platform):
     def match(self, receipt: Receipt, roster: Roster) -> Match:
         folders = {member["id"]: member["member"] for member in _members(receipt)}
         pages = [f"multi_feedback/{folder}/feedback.html" for folder in folders.values()]
-        return Match([row for row in roster.students if row.lms_id in folders], return_as=pages)
+        rows = [row for row in roster.students if row.lms_id in folders]
+        return Match(rows, return_as=pages, is_team=receipt.lms_id.startswith("team"))
 
 
 def _is_ours(found: list[re.Match[str]], folder: Folder) -> bool:

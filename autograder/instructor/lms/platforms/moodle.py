@@ -91,12 +91,12 @@ class Moodle(Platform):
             return bool(name & {*known}) or not name or not student.name or "?" in student.name
 
         if team := roster.members(receipt.name, [sheet.column("Group")]):
-            return Match(team)
+            return Match(team, is_team=True)
         if by_id and all(map(is_named, by_id)):
             return Match(by_id)
         is_translated = sheet.column("Identifier") is None
         if is_translated and (team := roster.members(receipt.name, range(2, roster.column))):
-            return Match(team)  # the group's column has a translated heading
+            return Match(team, is_team=True)  # the group's column has a translated heading
         note = STRANGER.format(receipt.name, by_id[0].name) if by_id else ""
         return Match([], note, is_unsure=bool(by_id))
 
