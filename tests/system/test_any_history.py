@@ -50,7 +50,7 @@ def moodles_extension_is_not_read(patch):
 FAULTS = {  # each with a seed that meets it early
     an_older_gradebook_passes_for_new_marks: 4,
     a_lost_folder_counts_as_nothing_handed_in: 6,
-    a_file_that_was_seen_before_is_always_old: 31,
+    a_file_that_was_seen_before_is_always_old: 4,
     moodles_extension_is_not_read: 31,
 }
 
