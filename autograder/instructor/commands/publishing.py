@@ -90,7 +90,8 @@ def _warn_of_dates(opened: OpenCourse, part: str, found: PartResults) -> None:
         granted, class_due = calendar.granted(person, part), calendar.class_due(part)
         if granted.until and class_due and granted.until <= class_due:
             course.warn(f"{extensions.NAME}, row {granted.row}: the part is due no sooner.")
-        if calendar.rules.is_set and late.due and not (late.handed_in or result.receipt.lms):
+        has_no_time = late.due and not (late.handed_in or result.receipt.lms)
+        if calendar.rules.is_set and has_no_time and result.score is not None:
             course.warn(
                 late.hold
                 or f"Some work for {part} came with no time, and counts as on time. If it was "
