@@ -230,7 +230,8 @@ class People:
         for person in self.everyone:
             if person.members:
                 continue
-            for name in spellings(person.name):
+            logins = {bare(alias) for alias in person.aliases if not alias.isdigit()}
+            for name in sorted(spellings(person.name) | logins):
                 by_name[name].append(person)
             for (part, one), (other_part, other) in combinations(person.work + person.team_work, 2):
                 if part == other_part:

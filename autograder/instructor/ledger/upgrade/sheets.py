@@ -32,8 +32,8 @@ def add_sheet_facts(ledger: Ledger, part: str, facts: dict[str, Any]) -> None:
         receipt = last[student].receipt
         row = next((row for row in rows if row.logins == logins), None)
         if row is None:
-            row = Listed(part=part, source=SOURCE, lms=receipt.lms, row="", name="", logins=logins)
-            row.row = _row_id(receipt, logins)
+            lms, row_id = _row(receipt, logins)
+            row = Listed(part=part, source=SOURCE, lms=lms, row=row_id, name="", logins=logins)
             rows.append(row)
         row.name = receipt.name
         row.work.append(student)
@@ -78,9 +78,12 @@ def _excused_rows(part: str, excused: list[str]) -> list[Listed]:
     return rows
 
 
-def _row_id(receipt: Receipt, logins: list[str]) -> str:
-    """The id that the row will have when its sheet is read again."""
+def _row(receipt: Receipt, logins: list[str]) -> tuple[str, str]:
+    """The platform and the id that the row will have when its sheet is read again.
+
+    Most platforms' ids are the last of the logins. Of an ILIAS team's member, only that is known.
+    """
     platform = platforms.named(receipt.lms)
-    if receipt.lms and platform.has_download_ids_in_sheet:
-        return platform.account(receipt) or receipt.lms_id
-    return logins[-1]
+    if platform.has_sheet and platform.has_lasting_ids:
+        return receipt.lms, logins[-1]
+    return ("", logins[-1]) if receipt.lms_id.startswith("team") else (receipt.lms, receipt.lms_id)
