@@ -41,6 +41,7 @@ def test_a_killed_run_resumes_and_leaves_nothing_running(course):
     while not ledger.exists() or ledger.read_bytes().count(f"Judged{PART}s".encode()) < 2:
         assert running.poll() is None
         time.sleep(0.05)
+    psutil.Process(running.pid).suspend()  # or it would finish while the second run waits
     with pytest.raises(CourseError, match="Another bayes-course run"):
         graded(course)
     family = psutil.Process(running.pid).children(recursive=True)
