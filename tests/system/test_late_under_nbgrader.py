@@ -1,8 +1,9 @@
-"""nbgrader's own commands charge what `bayes-course grade` does."""
+"""nbgrader's own commands give what `bayes-course grade` does."""
 
 from courses import (
     NOTEBOOK,
     PART,
+    feedback,
     graded,
     hand_in,
     make_course,
@@ -44,3 +45,19 @@ def test_the_gradebook_follows_when_a_penalty_changes(tmp_path, without_running_
         assert graded(course).results[0].penalty == penalty
         with Course.at(course).gradebook() as book:
             assert book.find_submission(PART, "a").late_submission_penalty == penalty
+
+
+def test_a_collected_resubmission_never_gets_the_old_versions_score(tmp_path, without_running_code):
+    course = make_course(tmp_path)
+    for day, notebook in ((10, solved()), (11, solved("no-prior"))):
+        hand_in(
+            course, "a", {NOTEBOOK: notebook, "timestamp.txt": b"2021-03-%d 12:00:00 UTC" % day}
+        )
+        if day == 10:
+            graded(course)
+    assert "Autograde them first" in run(course, "nbgrader", "generate_feedback", PART, code=1)
+    page = feedback(course, "a").split("<body>")[1]
+    assert "not been graded yet" in page and "34" not in page
+    run(course, "nbgrader", "export")
+    row = read_csv(course / "grades.csv", "student_id")["a"]
+    assert (row["score"], row["status"]) == ("", "not graded")

@@ -105,6 +105,7 @@ def test_the_first_file_again_with_the_newest_date_counts(course):
 def test_canvas_may_change_its_mind_about_late_but_an_older_download_may_not(course):
     for day, late, right in ((1, "LATE_", "26"), (2, "", "34"), (3, "LATE_", "26"), (2, "", "26")):
         assert take_in(course, {f"a_{late}1_90_a.ipynb": RIGHT}, day) == [right]
+    assert "a-1 was on time (a later download" in left_out(course)[0]
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ from .attempts import attempts, folder_state, last_attempts, time_of, time_of_aw
 from .events import Downloaded, Folder, HandedIn, TimeRead
 from .store import Ledger
 
+CONTRADICTED = "a later download has said otherwise"
 OLDER = "a later version was taken in before."
 
 
@@ -135,6 +136,9 @@ class _Intake:
         receipt = replace(new.receipt, notes=last.receipt.notes)
         is_stale = new.receipt.packed < last.receipt.packed or new.saved < last.saved
         if _is_later(last, new) or (is_stale and receipt.is_late != last.receipt.is_late):
+            if receipt.is_late != last.receipt.is_late:
+                word = "late" if receipt.is_late else "on time"
+                self.summary.left_out.append(f"that {new.student} was {word} ({CONTRADICTED})")
             receipt = last.receipt
         again = replace(last, receipt=receipt, source=new.source)
         if receipt.is_late != last.receipt.is_late:

@@ -20,6 +20,8 @@ def note_moves(ledger: Ledger, part: str, found: PartResults) -> list[str]:
             now.why = result.why_withheld
         elif before:
             now.why = _why(ledger, before, now, result)
+        else:
+            now.why = result.late_note
         ledger.add(now)
         if before and (before.score, before.max_score) != (now.score, now.max_score):
             line = f"{student}: {shown(before)} → {shown(now)}. {now.why}"
