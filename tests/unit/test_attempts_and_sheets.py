@@ -404,7 +404,38 @@ def test_a_time_written_for_one_attempt_is_not_the_next_ones(course):
     assert take_in(course, {"a_LATE_1_92_a.ipynb": WRONG}) == ["25"]
 
 
-def test_a_time_days_after_the_files_date_is_for_work_that_is_still_to_come(course):
-    take_in(course, {MOODLE: RIGHT, "Ben Kim_2_assignsubmission_file/a.ipynb": WRONG}, day=11)
-    later = 'Participant 2,Ben Kim,Submitted,-,"Sunday, 14 March 2021, 1:00 PM",\n'
-    assert exported(course, worksheet(11) + later) == {"Participant 1": "34"}
+def test_the_same_file_uploaded_again_is_another_attempt(course):
+    configure(course, "c.Grading.attempt = 'best'")
+    for day in (11, 14):
+        take_in(course, {MOODLE: RIGHT}, day)
+        assert moodles_grade(course, day) == "34"
+    configure(course, "c.Grading.attempt = 'last'")
+    assert moodles_grade(course, 14) == "30"
+
+
+def test_a_draft_counts_nowhere_until_it_is_handed_in(course):
+    take_in(course, {MOODLE: RIGHT})
+    assert moodles_grade(course, 9, "Draft (not submitted)") is None
+    assert totals(course) == {"Ann_Lee-1": ""}
+    assert moodles_grade(course, 11) == "34"
+
+
+def test_a_team_has_the_grace_days_that_all_its_members_have(course):
+    configure(course, f"c.Deadlines.grace_days = 2\nc.Deadlines.due['{NEXT}'] = '2021-03-19'")
+
+    def hand_in_on(day, user, part):
+        name = f"Work_{user}_attempt_2021-03-{day}-12-00-00"
+        cover = f"Name: {user} ({user})\n".encode()
+        take_in(course, {f"{name}_a.ipynb": solved(part=part), f"{name}.txt": cover}, part=part)
+
+    def export_part(part):
+        (course / "sheet.csv").write_text(f"Username,Group,{part[3:]} |8\nann,Red,\nben,Red,\n")
+        export(Course.at(course), part, None, course / "sheet.csv", Options())
+
+    hand_in_on(13, "ann", PART)
+    hand_in_on(11, "ben", PART)
+    export_part(PART)
+    hand_in_on(21, "Red", NEXT)
+    assert [totals(course)[name] for name in ("ann-ann", "ben-ben")] == ["", ""]
+    export_part(NEXT)
+    assert grades(course, NEXT)["Red-Red"]["late_penalty"] == "2.1"

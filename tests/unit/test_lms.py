@@ -339,7 +339,7 @@ def test_a_moodle_teams_grade_goes_to_its_members_and_a_draft_to_nobody(graded_f
     names = ["Team Red_12_assignsubmission_file/a.ipynb", "Team Green_13_assignsubmission_file/a"]
     course = graded_from(dict.fromkeys(names, RIGHT))
     members = {"Participant 21": "34", "Participant 22": "34"}
-    assert "Not Done (row 5): Moodle says 'Draft (not submitted)'" in exported(
+    assert "Not Done (row 5): The sheet says that this is a draft" in exported(
         course, TEAMS, "moodle"
     )
     assert filled(course, "moodle", "Identifier", "Grade") == members

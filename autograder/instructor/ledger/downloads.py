@@ -23,8 +23,16 @@ from ..master import Master
 from ..shell import shortest
 from ..stored import digest
 from . import folders
-from .attempts import attempts, folder_state, last_attempts, time_of, time_of_awaited_work
+from .attempts import (
+    attempts,
+    folder_state,
+    last_attempts,
+    time_of,
+    time_of_awaited_work,
+    time_on_sheet,
+)
 from .events import Downloaded, Folder, HandedIn, TimeRead
+from .sheets import is_dated
 from .store import Ledger
 
 CONTRADICTED = "a later download has said otherwise"
@@ -108,9 +116,11 @@ class _Intake:
     def _take_latest(self, new: HandedIn, incoming: Path, folder: Path) -> None:
         made = attempts(self.ledger, self.part, new.student)
         if not made:
+            if new.student in self.ledger.removals(self.part):
+                self.course.warn(f"{new.student}, whom you removed, is back with other files.")
             return self._put_in_place(new, incoming, folder)
         last = made[-1]
-        if self._is_same_attempt(new, last):
+        if self._is_same_attempt(new, last) and not self._is_uploaded_again(new, last):
             return self._confirm(new, last, incoming, folder)
         known = self._known_attempt(new)
         is_older = _is_later(last, new) or (known is not None and not _is_later(new, last))
@@ -194,6 +204,12 @@ class _Intake:
             and not _is_later(known, new)
             and (ours.is_late == theirs.is_late or ours.uploaded == theirs.uploaded)
         )
+
+    def _is_uploaded_again(self, new: HandedIn, last: HandedIn) -> bool:
+        """The same files with a later date in the zip, where such dates are those of uploads."""
+        if new.receipt.packed != new.receipt.uploaded or not _is_later(new, last):
+            return False
+        return is_dated(last, time_on_sheet(self.ledger, last))
 
     def _known_attempt(self, new: HandedIn) -> HandedIn | None:
         events = reversed(self.ledger.find(HandedIn, self.part, new.student))

@@ -213,6 +213,7 @@ class Listed(Event):
     is_excused: bool = False
     until: list[str] = field(default_factory=list)  # own due dates, as the sheet writes them
     is_unsure: bool = False  # sheets disagree on the excuse, extension or time, in an unknown order
+    is_draft: bool = False
     shows_work: bool = False  # the sheet says that they handed in, and no such work is here
     may_have_work: bool = False  # some work could not be matched, and may be this person's
 

@@ -281,12 +281,13 @@ def _write(
         )
         students[student] = {
             "submission": submission.assignment["id"],
-            "attempt": attempts(ledger, part, student)[-1],
+            "attempts": attempts(ledger, part, student),
             "is_flagged": bool(result.record.flag),
             "cells": {name: Put.of(box) for name, box in result.boxes.items()},
         }
     changes.write(book)
     new_note = {"up_to": ledger.stamp[0], "students": students, "void": voided(ledger, part)}
+    new_note["removed"] = list(ledger.removals(part).values())
     new_note["dates"] = {event.student: event.seconds for event in ledger.find(DateSet, part)}
     rows.write_note(book, part, MARKS, new_note)
     note_dates(book, ledger, part, rows.dates(book)[part])

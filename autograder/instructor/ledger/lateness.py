@@ -248,8 +248,7 @@ class Calendar:
 
 def _concerned(person: Person, part: str) -> list[Person]:
     """The person and, if that is a team, its members in this part."""
-    student = person.student_in(part)
-    return [person, *(one for one in person.members if one.student_in(part) == student)]
+    return [person, *person.members_in(part)]
 
 
 def _dates_on_sheets(person: Person, part: str) -> list[str]:

@@ -113,6 +113,8 @@ def answer_digests(master: Master, record: Record, attempt: HandedIn) -> dict[st
         found[name] = short_digest(digest(work.answer(name)), pictures)
         if exercise.tests:
             code = short_digest(digest(code_behind(work, name)), pictures)
+            if own := exercise.own_problem(record.verdicts):
+                code = short_digest(code, own.course, own.student_id)
             found |= {test.name: code for test in exercise.tests}
     return found
 

@@ -171,3 +171,7 @@ def _accept_loss(course: Course, ledger: Ledger, backup: Path) -> None:
         backup.rename(backup.with_stem(f"ledger-set-aside-{datetime.now():%Y-%m-%d-%H%M%S}"))
     with course.gradebook() as book:
         rescue(book, ledger)
+    course.warn(
+        "The ledger now has what the gradebook could tell. Run `bayes-course grade` for each part, "
+        "and give each sheet and file of outside marks again."
+    )

@@ -43,6 +43,7 @@ class Cause(Enum):
     UNMARKED = auto()
     PENALTY = auto()
     SHEETS_DISAGREE = auto()
+    DRAFT = auto()
     UNMATCHED_WORK = auto()
     NO_OUTSIDE_MARK = auto()
     EXCUSED = auto()

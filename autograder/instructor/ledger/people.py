@@ -53,6 +53,11 @@ class Person:
         logins = [x for row in self.rows for x in row.logins if x != row.number and "@" not in x]
         return min(logins, key=str.isdigit, default="")
 
+    def members_in(self, part: str) -> list["Person"]:
+        """Those who were in this team for a part."""
+        place = part, self.student_in(part)
+        return [member for member in dict.fromkeys(self.members) if place in member.team_work]
+
     def student_in(self, part: str) -> str | None:
         """The id of the submission that counts for this person in a part."""
         return next((student for p, student in self.work + self.team_work if p == part), None)
@@ -93,6 +98,13 @@ class People:
         self.everyone = list(dict.fromkeys(self._by_key.values()))
         self._form_teams()
         self._note_doubts(different)
+        with_sheets = {row.lms for row in latest.values()}
+        self.parts_with_unknown_teams = {
+            part
+            for (part, student), receipt in self._receipts.items()
+            if not (self.owner(part, student).rows or self.owner(part, student).members)
+            and (receipt.is_team or receipt.lms in with_sheets - {""})
+        }
 
     def owner(self, part: str, student: str) -> Person:
         """The student or team that handed this in."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from nbgrader.api import Gradebook
 
 from . import gradebook_rows as rows
-from .events import Commented, DateSet, HandedIn, Scored, Voided
+from .events import Commented, DateSet, HandedIn, Removed, Scored, Voided
 from .gradebook import DATES, MARKS, STAMP, Put
 from .marks import standing
 from .results import voided
@@ -28,10 +28,13 @@ def rescue(book: Gradebook, ledger: Ledger) -> None:
         about: dict = {"part": part, "source": SOURCE}
         for name in sorted(voided(ledger, part) ^ set(note["void"])):
             ledger.add(Voided(exercise=name, is_void=name in note["void"], **about))
+        for removal in note["removed"]:
+            ledger.add(replace(Removed(**removal), source=SOURCE))
         for student, seconds in note["dates"].items():
             ledger.add(DateSet(student=student, seconds=seconds, **about))
         for student, own in note["students"].items():
-            ledger.add(replace(HandedIn(**own["attempt"]), source=SOURCE))
+            for attempt in own["attempts"]:
+                ledger.add(replace(HandedIn(**attempt), source=SOURCE, is_older=False))
             for cell, fields in own["cells"].items():
                 _add_marks(ledger, Put(*fields), about | {"student": student, "cell": cell})
         rows.write_note(book, part, MARKS, note | {"up_to": ledger.stamp[0]})

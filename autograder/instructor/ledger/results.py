@@ -28,6 +28,7 @@ STATUS = {  # of the first cause in this order
     Cause.NO_OUTSIDE_MARK: Status.TO_MARK,
     Cause.PENALTY: Status.PENDING,
     Cause.SHEETS_DISAGREE: Status.IN_DOUBT,
+    Cause.DRAFT: Status.IN_DOUBT,
     Cause.UNMATCHED_WORK: Status.IN_DOUBT,
     Cause.NOT_DUE: Status.NOT_DUE,
     Cause.NOT_TAKEN_IN: Status.NOT_TAKEN_IN,
@@ -42,6 +43,10 @@ FOLDER_TEXTS = {
 CHANGED = "The work or the tests have changed: run `bayes-course grade`."
 NEEDS_TIME_ZONE = f"The times in {extensions.NAME} count only once c.Deadlines.time_zone is set."
 NEWER_WORK = "The sheet shows a later submission, of {}. Take a fresh download in."
+DRAFT = (
+    "The sheet says that this is a draft. If it should count, give the student an extension of "
+    f"0 days in {extensions.NAME}. If not, take it out with `bayes-course grade PART --remove ID`."
+)
 WORK_ON_SHEET = (
     "The sheet shows work that has not been taken in. Take a fresh download in. If it should not "
     f"count, give this student an extension of 0 days in {extensions.NAME}."
@@ -59,8 +64,9 @@ SHEETS_DISAGREE = (
     f"the later. Export with a fresh sheet, or give this student a row in {extensions.NAME}."
 )
 UNMATCHED_WORK = (
-    "Some work could not be matched to the sheet, as when a group's members are not known, and may "
-    f"be this student's. If it is not, give them an extension of 0 days in {extensions.NAME}."
+    "Some work is matched to no row of a sheet, and may be this student's or their team's. Export "
+    "the part with a sheet that names the teams. If they did hand in nothing, give them an "
+    f"extension of 0 days in {extensions.NAME}."
 )
 
 
@@ -178,10 +184,13 @@ class _Scorer:
         elif awaited := time_of_awaited_work(self.ledger, part, student):
             result = _without_score(result, Hold(Cause.NEWER_WORK, NEWER_WORK.format(awaited)))
         owner = self.calendar.people.owner(part, student)
-        for person in (owner, *owner.members):
-            if _sheets_disagree(self.calendar, person, part):
-                result.holds.append(Hold(Cause.SHEETS_DISAGREE, SHEETS_DISAGREE))
-                break
+        concerned = [owner, *owner.members_in(part)]
+        if any(_sheets_disagree(self.calendar, person, part) for person in concerned):
+            result.holds.append(Hold(Cause.SHEETS_DISAGREE, SHEETS_DISAGREE))
+        rows = [row for person in concerned for row in person.rows if row.part == part]
+        is_settled = any(self.calendar.has_row(person, part) for person in concerned)
+        if any(row.is_draft for row in rows) and not is_settled:
+            result.holds.append(Hold(Cause.DRAFT, DRAFT))
         if self.calendar.is_excused(owner, part):
             result.holds.append(Hold(Cause.EXCUSED, "Excused."))
         return _with_status(result)
@@ -271,8 +280,18 @@ class _Scorer:
         return replace(late, hold=hold) if hold else self.calendar.charged(late, left)
 
     def _grace_left(self, part: str, student: str) -> tuple[int, str]:
-        """After the parts that were due before this one, and why that is not known yet."""
-        person = self.calendar.people.owner(part, student)
+        """After the parts that were due before this one, and why that is not known yet.
+
+        A team has as many as its member with the fewest.
+        """
+        owner = self.calendar.people.owner(part, student)
+        found = [self._own_grace_left(person, part) for person in owner.members_in(part) or [owner]]
+        left = min(days for days, _ in found)
+        if left <= 0:
+            return 0, ""
+        return left, next((hold for _, hold in found if hold), "")
+
+    def _own_grace_left(self, person: Person, part: str) -> tuple[int, str]:
         left, holds = self.settings.deadlines.grace_days, [person.doubt]
         for earlier in self.calendar.parts_due_before(part):
             waits = f"Grace days go to {earlier} first"
@@ -280,14 +299,14 @@ class _Scorer:
                 continue
             if theirs := person.student_in(earlier):
                 days, hold = self._days_late(earlier, theirs)
+                if days and (earlier, theirs) in person.team_work:
+                    days = min(days, self._grace_left(earlier, theirs)[0])
                 left -= days
                 holds.append(hold and f"{waits}. {hold}")
             elif not self.ledger.find(HandedIn, earlier):
                 holds.append(f"{waits}, which is not taken in yet.")
-            elif _has_work_on_sheet(self.calendar, person, earlier):
-                holds.append(f"{waits}. {WORK_ON_SHEET}")
-        if left <= 0:
-            return 0, ""
+            elif unseen := _unseen_work(self.calendar, person, earlier):
+                holds.append(f"{waits}. {unseen.text}")
         return left, next(filter(None, holds), "")
 
     def _days_late(self, part: str, student: str) -> tuple[int, str]:
@@ -398,9 +417,18 @@ def _sheets_disagree(calendar: Calendar, person: Person, part: str) -> bool:
     return is_unsure and not calendar.has_row(person, part)
 
 
-def _has_work_on_sheet(calendar: Calendar, person: Person, part: str) -> bool:
-    shows_work = any(row.shows_work for row in person.rows if row.part == part)
-    return shows_work and not calendar.has_row(person, part)
+def _unseen_work(calendar: Calendar, person: Person, part: str) -> Hold | None:
+    """Why somebody who has no work here may have handed in all the same."""
+    rows = [row for row in person.rows if row.part == part]
+    if calendar.has_row(person, part):
+        return None
+    if any(row.shows_work for row in rows):
+        return Hold(Cause.NEWER_WORK, WORK_ON_SHEET)
+    if any(row.may_have_work for row in rows):
+        return Hold(Cause.UNMATCHED_WORK, UNMATCHED_WORK)
+    if not rows and part in calendar.people.parts_with_unknown_teams:
+        return Hold(Cause.UNMATCHED_WORK, UNMATCHED_WORK)
+    return None
 
 
 def _excused(person: Person) -> Result:
@@ -413,8 +441,8 @@ def _holds_without_work(
     """Why somebody who has handed in nothing does not simply get 0."""
     if _sheets_disagree(calendar, person, part):
         return [Hold(Cause.SHEETS_DISAGREE, SHEETS_DISAGREE)]
-    if _has_work_on_sheet(calendar, person, part):
-        return [Hold(Cause.NEWER_WORK, WORK_ON_SHEET)]
+    if unseen := _unseen_work(calendar, person, part):
+        return [unseen]
     try:
         due = calendar.due(person, part)
     except ValueError as error:
@@ -423,9 +451,6 @@ def _holds_without_work(
         return [Hold(Cause.NOT_DUE, "")]
     if not is_taken_in:
         return [Hold(Cause.NOT_TAKEN_IN, "")]
-    may_have_work = any(row.may_have_work for row in person.rows if row.part == part)
-    if may_have_work and not calendar.has_row(person, part):
-        return [Hold(Cause.UNMATCHED_WORK, UNMATCHED_WORK)]
     return []
 
 

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from enum import Enum, auto
 
 from .. import stored, times
+from ..lms import platforms
 from ..lms.interface import Platform
 from ..lms.receipts import Receipt
 from ..lms.rosters import Match, Roster, StudentRow
@@ -85,6 +86,7 @@ def learn_from(
             differs |= _may_be_another_zone(earlier_by.get(row.row))
             row.is_unsure = before.is_unsure or (differs and age is Age.UNKNOWN)
             row.is_excused, row.until = before.is_excused, before.until
+            row.is_draft &= before.is_draft
             row.shows_work |= before.shows_work and not row.work
             has_old_rows = True
         if before is None or _facts(row) != _facts(before):
@@ -92,12 +94,9 @@ def learn_from(
     if this.rows:
         ledger.add(this)
     shown = {s: m.rows[0].handed_in for s, m in matches.items() if m.rows and m.rows[0].handed_in}
-    made = {student: attempts(ledger, part, student) for student in shown}
-    has_true_dates = any(_is_dated(made[student][-1], text) for student, text in shown.items())
     for student, text in shown.items():
         is_newer = _is_after_the_download(ledger, text, this, zone)
-        is_newer |= has_true_dates and _is_long_after_its_files(made[student][-1], text)
-        _note_time(ledger, made[student], text, this, is_newer)
+        _note_time(ledger, attempts(ledger, part, student), text, this, is_newer)
     return has_old_rows
 
 
@@ -119,11 +118,16 @@ def _match(student: str, receipt: Receipt, platform: Platform, roster: Roster) -
 
 def _listed(roster: Roster, matches: dict[str, Match], sheet: SheetRead) -> list[Listed]:
     """One for each person, who may have a row in each of their sections."""
+    is_by_name = not platforms.named(sheet.lms).has_download_ids_in_sheet
     work: dict[str, list[str]] = {}
     for student, match in matches.items():
         for name in dict.fromkeys(map(row_id, match.rows)):
             work.setdefault(name, []).append(student)
-    rivals = [name for name, students in work.items() if students[1:]]
+    rivals = [
+        name
+        for name, own in work.items()
+        if is_by_name and own[1:] and not any(matches[s].is_team for s in own)
+    ]
     work = {name: students for name, students in work.items() if name not in rivals}
     has_unmatched_work = any(match.is_unsure for match in matches.values())
     found = {
@@ -139,6 +143,7 @@ def _listed(roster: Roster, matches: dict[str, Match], sheet: SheetRead) -> list
             team_work=[s for s in work.get(row_id(row), []) if matches[s].is_team],
             is_excused=roster.is_excused(row),
             until=row.until,
+            is_draft=row.is_draft,
             shows_work=row.shows_work and row_id(row) not in work,
             may_have_work=row_id(row) in rivals or (has_unmatched_work and row_id(row) not in work),
         )
@@ -174,7 +179,7 @@ def _note_time(
     """
     *earlier, last = made
     known = ledger.find(TimeRead, last.part, last.student)
-    dated = [attempt for attempt in made if _is_dated(attempt, text)]
+    dated = [attempt for attempt in made if is_dated(attempt, text)]
     if dated:
         is_superseded = dated[-1] is last and _earlier_by(text, known)
         if is_superseded or _is_same_time(text, time_on_sheet(ledger, dated[-1])):
@@ -187,7 +192,7 @@ def _note_time(
         if len(untimed) != 1:
             return
         number = untimed[0].attempt
-    elif is_newer or (_moment(text) and _moment(time_on_sheet(ledger, last))):
+    elif is_newer or (_moment(text) and _awaits_a_download(ledger, last)):
         number = None
     else:
         number = last.attempt
@@ -204,15 +209,20 @@ def _is_after_the_download(ledger: Ledger, text: str, sheet: SheetRead, zone: tz
     return newest < moment.replace(tzinfo=zone).timestamp() <= sheet.saved
 
 
-def _is_dated(attempt: HandedIn, text: str) -> bool:
+def is_dated(attempt: HandedIn, text: str) -> bool:
     """Whether the attempt's files bear this time in their zip."""
     moment, packed = _moment(text), date_in_zip(attempt)
     return moment is not None and packed is not None and abs(moment - packed) <= SAME_MOMENT
 
 
-def _is_long_after_its_files(attempt: HandedIn, text: str) -> bool:
-    moment, packed = _moment(text), date_in_zip(attempt)
-    return moment is not None and packed is not None and moment - packed > FARTHEST_ZONE
+def _awaits_a_download(ledger: Ledger, last: HandedIn) -> bool:
+    """Whether a sheet has dated this attempt, and no fresher download has come since."""
+    read = ledger.last(TimeRead, last.part, last.student)
+    if read is None or not _moment(time_on_sheet(ledger, last)):
+        return False
+    downloads = ledger.find(Downloaded, last.part)
+    before = max((download.saved for download in downloads if download.id < read.id), default=0)
+    return not any(download.saved > before for download in downloads)
 
 
 def _is_same_time(text: str, other: str) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+TEAM = "team"  # the start of a team's id
+
 
 @dataclass
 class Receipt:
@@ -22,6 +24,11 @@ class Receipt:
     def person(self) -> tuple[str, str, str]:
         """The name counts too: `a_2026_1_x.ipynb` and `b_2026_1_x.ipynb` may be two people's."""
         return self.lms, self.lms_id, self.name
+
+    @property
+    def is_team(self) -> bool:
+        """Whether the download itself tells that a team handed it in. Not every platform's does."""
+        return self.lms_id.startswith(TEAM)
 
     @property
     def is_anonymous(self) -> bool:

@@ -30,6 +30,7 @@ class StudentRow:
     handed_in: str = ""  # when, as the sheet writes it
     until: list[str] = field(default_factory=list)  # their own due dates, likewise
     number: str = ""  # the student number
+    is_draft: bool = False  # the download has their work, but they have not handed it in
     shows_work: bool = False  # the sheet says that they have handed in
 
 

@@ -141,7 +141,7 @@ class _OldStudent:
         if shown is None:
             answers = {}
         elif is_present and not shown.failure:
-            answers = answer_digests(master, present, last)
+            answers = answer_digests(master, replace(shown, work=present.work), last)
         else:
             answers = answer_digests(master, shown, replace(last, files=""))
         if self.record:

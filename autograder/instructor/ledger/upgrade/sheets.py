@@ -86,4 +86,4 @@ def _row(receipt: Receipt, logins: list[str]) -> tuple[str, str]:
     platform = platforms.named(receipt.lms)
     if platform.has_sheet and platform.has_lasting_ids:
         return receipt.lms, logins[-1]
-    return ("", logins[-1]) if receipt.lms_id.startswith("team") else (receipt.lms, receipt.lms_id)
+    return ("", logins[-1]) if receipt.is_team else (receipt.lms, receipt.lms_id)

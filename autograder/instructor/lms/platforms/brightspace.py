@@ -9,7 +9,7 @@ from pathlib import Path
 from ... import times
 from ...errors import CourseError
 from ..interface import Folder, Platform, Upload
-from ..receipts import Receipt
+from ..receipts import TEAM, Receipt
 from ..rosters import Match, Roster, StudentRow, Wanted, grade_column, words
 from ..sheets import Sheet, bare, spellings
 
@@ -19,7 +19,7 @@ UPLOAD = re.compile(
 )
 CLOCK = re.compile(r"(?i)(?P<day>.*20\d\d.*) (\d?\d)[_:]?(\d\d) ?([ap]m)?")
 COLUMN = re.compile(r"(?i)(?P<heading>(?P<title>.+) Points Grade) ?(?:<(?P<about>.*)>)?")
-END, TEAM = "End-of-Line Indicator", "team"
+END = "End-of-Line Indicator"
 NAMESAKES = "Several rows are called {}, and the download has no more than that. Enter it by hand."
 NO_NAME = (
     "No row is called {}. The sheet needs Last Name and First Name, as they are in the download."
@@ -81,7 +81,7 @@ class Brightspace(Platform):
 
     def match(self, receipt: Receipt, roster: Roster) -> Match:
         """By name, since the download's number is not in the sheet."""
-        if receipt.lms_id.startswith(TEAM):
+        if receipt.is_team:
             rows = roster.members(receipt.name, range(len(roster.sheet.headings)))
             note = "" if rows else NO_GROUP.format(receipt.name)
             return Match(rows, note, is_team=True, is_unsure=not rows)

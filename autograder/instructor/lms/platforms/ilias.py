@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...tables import as_text
 from ..interface import Folder, Platform, Upload, may_be_notebook
-from ..receipts import Receipt
+from ..receipts import TEAM, Receipt
 from ..rosters import Match, Roster, StudentRow, Wanted
 from ..sheets import Row, Sheet
 
@@ -34,7 +34,7 @@ class Ilias(Platform):
         for entry, parts in found:
             receipt = Receipt(self.name, parts["id"], f"{parts['first']} {parts['last']}")
             if team := parts["team"]:
-                receipt = Receipt(self.name, f"team{team}", f"Team {team}")
+                receipt = Receipt(self.name, TEAM + team, f"Team {team}")
             receipt.uploaded, file = list(entry.saved), parts["file"]
             if {(parts["member"], name) for name in (_original(file), _next(file))} <= names:
                 receipt.notes.append(REPLACED.format(_original(file)))
@@ -61,7 +61,7 @@ class Ilias(Platform):
         folders = {member["id"]: member["member"] for member in _members(receipt)}
         pages = [f"multi_feedback/{folder}/feedback.html" for folder in folders.values()]
         rows = [row for row in roster.students if row.lms_id in folders]
-        return Match(rows, return_as=pages, is_team=receipt.lms_id.startswith("team"))
+        return Match(rows, return_as=pages, is_team=receipt.is_team)
 
 
 def _is_ours(found: list[re.Match[str]], folder: Folder) -> bool:

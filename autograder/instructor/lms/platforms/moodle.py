@@ -66,13 +66,16 @@ class Moodle(Platform):
                 raise sheet.problem(row, f"{text!r} is not an identifier such as 'Participant 12'.")
             known_as = [sheet.text(row, i) for i in logins]
             is_draft = tidy(status := sheet.text(row, statuses)).startswith("draft")
-            hold = f"Moodle says {status!r}" if is_draft else ""
+            hold = ""
             when = sheet.text(row, sheet.column("Last modified (submission)")).strip("-")
             if tidy(sheet.text(row, sheet.column("Grade can be changed"))) == "no":
                 hold = "Moodle has locked this grade"
-            student = StudentRow(row, found[1], sheet.text(row, names), known_as, hold, when)
+            student = StudentRow(
+                row, found[1], sheet.text(row, names), known_as, hold, "" if is_draft else when
+            )
             student.until, student.number = _own_due_dates(sheet, row, status), known_as[1]
             student.shows_work = bool(when) and tidy(status).startswith("submitted")
+            student.is_draft = is_draft
             students.append(student)
         maximum, *others = {sheet.text(row, maxima) for row in sheet.body} - {""} or {""}
         if others:
