@@ -25,6 +25,8 @@ from autograder.instructor.commands.term import history, term
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.instructor.ledger import opening
+from autograder.instructor.ledger.events import Scored
+from autograder.instructor.ledger.marks import standing
 
 QUESTION, OTHER = "why_smooth", "naive_assumptions"
 
@@ -157,6 +159,16 @@ def test_a_score_that_only_an_older_gradebook_has_is_looked_at_again(marked):
     assert final(marked) == "" and "older copy" in grades(marked)["s1"]["notes"]
     mark(marked, "s1", QUESTION, 1)  # Resolve
     assert final(marked) == "38"
+
+
+def test_an_older_gradebook_costs_another_attempt_none_of_its_marks():
+    def given(answer, score, **more):
+        return Scored(cell=QUESTION, answer=answer, score=score, **more)
+
+    events = [given("first", 1), given("second", 2, is_unsure=True), given("second", 3)]
+    first, second = standing(events, "first", {"second"}), standing(events, "second", {"first"})
+    assert (first.score, first.is_unsure) == (1, True)
+    assert (second.score, second.is_unsure) == (3, False)
 
 
 def test_a_mark_given_on_an_older_page_of_formgrader_is_looked_at_again(course):

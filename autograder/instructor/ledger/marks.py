@@ -1,7 +1,7 @@
 """Which of the scores and comments that people gave belong to an answer, and which are in doubt."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import TypeVar
 
@@ -87,8 +87,9 @@ def standing(events: Iterable[M], answer: str, rivals: Collection[str] = ()) -> 
     """
     by_answer: dict[str | None, M] = {}
     for event in events:
-        if event.is_unsure:
-            by_answer.clear()  # it may have been meant for any of them
+        if event.is_unsure:  # it may have been meant for any of them, so all need another look
+            kept = (e for e in by_answer.values() if not _is_empty(e))
+            by_answer = {e.answer: replace(e, is_unsure=True) for e in kept}
         by_answer.pop(event.withdraws, None)
         by_answer.pop(event.answer, None)
         by_answer[event.answer] = event
