@@ -126,6 +126,7 @@ class History:
         self.latest, self.downloads, self.sheets, self.copies = {}, [], [], []
         self.markers_file, self.in_file, self.on_sheet = None, {}, set()
         self.has_unread_marks = self.has_old_gradebook = False
+        self.first_scores = set()  # typed into a box that the last command had left empty
         self.checked = Counter()
         self.write_master()
         shutil.rmtree(self.folder / "release")
@@ -365,6 +366,10 @@ class History:
             score = type_in(box)
             if score is None:
                 self.forget(user, cell, box.manual_score)
+            elif box.manual_score is None or (
+                self.has_unread_marks and box.manual_score in self.first_scores
+            ):
+                self.first_scores.add(score)
             self.remember(user, cell, answer, (score, box.max_score) if score else (None, 0))
             self.forget(user, cell, None)
             box.manual_score = score
@@ -386,6 +391,8 @@ class History:
         def empty(box):
             if box.manual_score is None:
                 raise KeyError
+            if self.has_old_gradebook and box.manual_score in self.first_scores:
+                raise KeyError  # emptied, it is the same as a copy from before that score
             return None
 
         self.in_formgrader(None, None, empty)
