@@ -152,8 +152,7 @@ def update(
     from .ledger import editions, opening
 
     if accept_loss:
-        with opening.opened(Course.at(Path.cwd()), accept_loss=True):
-            pass
+        opening.prepare(Course.at(Path.cwd()), accept_loss=True)
     course, used = _course(), []
     if opening.has_ledger(course):
         with opening.opened(course) as opened:

@@ -8,7 +8,7 @@ from ... import files
 from .. import installed
 from ..course import Course
 from ..installed import Digests
-from ..package import TEMPLATE
+from ..package import TEMPLATE, packaged_parts
 from ..settings import CONFIG
 from . import editions
 
@@ -21,7 +21,7 @@ def update(course: Course, used: Container[str] = ()) -> list[str]:
     """
     manifest = installed.load(course.root)
     lines, renewed = [], []
-    for part in sorted(path.parent.name for path in TEMPLATE.glob("source/*/*.ipynb")):
+    for part in packaged_parts():
         new, old = installed.digests(TEMPLATE / "source" / part), manifest.get(part, {})
         here = installed.digests(course.folder("source", part))
         here = {name: here[name] for name in here if name in old or name in new or not old}

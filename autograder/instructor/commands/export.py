@@ -45,11 +45,8 @@ def export(
     """Write the sheet and the zip to results/, and return what to tell the instructor."""
     course.master_path(assignment)
     with opening.opened(course) as opened:
-        ledger, master, folder = (
-            opened.ledger,
-            opened.master(assignment),
-            course.results(assignment),
-        )
+        ledger, master = opened.ledger, opened.master(assignment)
+        folder = course.results(assignment)
         folders.look_at_submitted(course, ledger, assignment)
         receipts = {s: last.receipt for s, last in last_attempts(ledger, assignment).items()}
         platform = _platform(lms, path, list(receipts.values()))
@@ -107,8 +104,8 @@ class _Filling:
             row.row
             for person, result in report.found.by_person.items()
             if result.status == Status.EXCUSED
-            for row in person.rows
-            if (row.part, row.lms) == (self.part, platform.name)
+            for row in person.rows_in(self.part)
+            if row.lms == platform.name
         }
         if roster.sheet.delimiter not in platform.delimiters:
             roster.sheet.delimiter = platform.delimiters[0]

@@ -80,7 +80,7 @@ class Calendar:
         return replace(general, handed_in=own.handed_in)
 
     def is_excused(self, person: Person, part: str) -> bool:
-        rows = [row for row in person.rows if row.part == part and not row.is_unsure]
+        rows = [row for row in person.rows_in(part) if not row.is_unsure]
         return self.granted(person, part).is_excused or any(row.is_excused for row in rows)
 
     def class_due(self, part: str) -> datetime | None:
@@ -102,7 +102,7 @@ class Calendar:
         due = self.class_due(part)
         if due is None:
             return None
-        concerned = _concerned(person, part)
+        concerned = person.with_members(part)
         dates = [date for one in concerned if (date := self._date_in_file(one, part, due))]
         if not dates:
             student = person.student_in(part)
@@ -190,7 +190,7 @@ class Calendar:
         )
 
     def _has_extension(self, person: Person, attempt: HandedIn) -> bool:
-        grants = [self.granted(one, attempt.part) for one in _concerned(person, attempt.part)]
+        grants = [self.granted(one, attempt.part) for one in person.with_members(attempt.part)]
         if any(grant.gives_time for grant in grants):
             return any(grant.days or grant.until for grant in grants)
         return bool(self.set_through_nbgrader(attempt.part, attempt.student))
@@ -206,7 +206,7 @@ class Calendar:
 
     def _row_with_time(self, person: Person, part: str) -> Extension | None:
         """The row of extensions.csv that has a time under 'handed in'."""
-        rows = [self._rows.get((one, part)) for one in _concerned(person, part)]
+        rows = [self._rows.get((one, part)) for one in person.with_members(part)]
         return next((row for row in rows if row and row.handed_in and self.rules.is_set), None)
 
     def _attempts_meant_by(self, row: Extension, student: str) -> list[HandedIn]:
@@ -246,13 +246,8 @@ class Calendar:
         return max(1, math.ceil(span / DAY)) if handed_in > due else 0
 
 
-def _concerned(person: Person, part: str) -> list[Person]:
-    """The person and, if that is a team, its members in this part."""
-    return [person, *person.members_in(part)]
-
-
 def _dates_on_sheets(person: Person, part: str) -> list[str]:
-    rows = [row for one in _concerned(person, part) for row in one.rows if row.part == part]
+    rows = [row for one in person.with_members(part) for row in one.rows_in(part)]
     return [text for row in rows if not row.is_unsure for text in row.until]
 
 

@@ -131,9 +131,9 @@ def opened(course: Course, accept_loss: bool = False) -> Iterator[OpenCourse]:
                 ledger.copy_to(backup)
 
 
-def prepare(course: Course) -> None:
+def prepare(course: Course, accept_loss: bool = False) -> None:
     """Make sure that the course has a ledger."""
-    with opened(course):
+    with opened(course, accept_loss):
         pass
 
 

@@ -58,6 +58,14 @@ class Person:
         place = part, self.student_in(part)
         return [member for member in dict.fromkeys(self.members) if place in member.team_work]
 
+    def with_members(self, part: str) -> list["Person"]:
+        """This person and, if that is a team, its members in a part."""
+        return [self, *self.members_in(part)]
+
+    def rows_in(self, part: str) -> list[Listed]:
+        """Their rows on that part's grade sheets."""
+        return [row for row in self.rows if row.part == part]
+
     def student_in(self, part: str) -> str | None:
         """The id of the submission that counts for this person in a part."""
         return next((student for p, student in self.work + self.team_work if p == part), None)

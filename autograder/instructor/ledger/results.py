@@ -152,12 +152,8 @@ class _Scorer:
         settings: Settings,
         calendar: Calendar,
     ) -> None:
-        self.ledger, self.masters, self.settings, self.calendar = (
-            ledger,
-            masters,
-            settings,
-            calendar,
-        )
+        self.ledger, self.masters = ledger, masters
+        self.settings, self.calendar = settings, calendar
         self._counted: dict[str, Master] = {}
 
     def counted_master(self, part: str) -> Master:
@@ -184,10 +180,10 @@ class _Scorer:
         elif awaited := time_of_awaited_work(self.ledger, part, student):
             result = _without_score(result, Hold(Cause.NEWER_WORK, NEWER_WORK.format(awaited)))
         owner = self.calendar.people.owner(part, student)
-        concerned = [owner, *owner.members_in(part)]
+        concerned = owner.with_members(part)
         if any(_sheets_disagree(self.calendar, person, part) for person in concerned):
             result.holds.append(Hold(Cause.SHEETS_DISAGREE, SHEETS_DISAGREE))
-        rows = [row for person in concerned for row in person.rows if row.part == part]
+        rows = [row for person in concerned for row in person.rows_in(part)]
         is_settled = any(self.calendar.has_row(person, part) for person in concerned)
         if any(row.is_draft for row in rows) and not is_settled:
             result.holds.append(Hold(Cause.DRAFT, DRAFT))
@@ -413,13 +409,13 @@ def _with_status(result: Result) -> Result:
 
 
 def _sheets_disagree(calendar: Calendar, person: Person, part: str) -> bool:
-    is_unsure = any(row.is_unsure for row in person.rows if row.part == part)
+    is_unsure = any(row.is_unsure for row in person.rows_in(part))
     return is_unsure and not calendar.has_row(person, part)
 
 
 def _unseen_work(calendar: Calendar, person: Person, part: str) -> Hold | None:
     """Why somebody who has no work here may have handed in all the same."""
-    rows = [row for row in person.rows if row.part == part]
+    rows = person.rows_in(part)
     if calendar.has_row(person, part):
         return None
     if any(row.shows_work for row in rows):

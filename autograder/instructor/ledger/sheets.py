@@ -4,7 +4,6 @@ Last week's sheet must not undo this week's, and sheets bear no date. So their o
 when their files were saved, from the submissions that they show, and from having been read before.
 """
 
-from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from enum import Enum, auto
@@ -34,16 +33,16 @@ class Age(Enum):
 
 def match_work(ledger: Ledger, part: str, platform: Platform, roster: Roster) -> dict[str, Match]:
     """For each student's submission, the rows that it belongs to."""
-    matches, claims = {}, defaultdict(set)
+    matches = {}
+    on_other_sheets: set[str] = set()
     on_this_sheet = {row_id(row).casefold() for row in roster.students}
     for row in ledger.find(Listed, part):
         if row.lms == platform.name and row.row.casefold() not in on_this_sheet:
-            for student in {*row.work} - {*row.team_work}:
-                claims[student].add(row.name)
+            on_other_sheets |= {*row.work} - {*row.team_work}
     for student, attempt in last_attempts(ledger, part).items():
         match = _match(student, attempt.receipt, platform, roster)
         is_by_name = attempt.receipt.lms and not platform.has_download_ids_in_sheet
-        if is_by_name and match.rows and claims[student] and not match.is_team:
+        if is_by_name and match.rows and student in on_other_sheets and not match.is_team:
             match = Match([], ON_TWO_SHEETS.format(student), is_unsure=True)
         matches[student] = match
     return matches

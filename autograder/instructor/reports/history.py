@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta, tzinfo
 
+from ...checks.verdicts import RIGHT
 from .. import times
 from ..ledger import events, moves
 from ..ledger.lateness import EPOCH
@@ -113,7 +114,7 @@ class _Teller:
         start = f"Files {event.files[:8]} were graded with tests {event.tests[:8]}"
         if record.flag:
             return f"{start}, and flagged. {record.flag}"
-        failed = [name for name, verdict in record.verdicts.items() if verdict.status != "right"]
+        failed = [name for name, verdict in record.verdicts.items() if verdict.status != RIGHT]
         return f"{start}. Failed: {', '.join(failed) or 'none'}."
 
     def _of_extensions(self, event: events.ExtensionsRead, part: str | None) -> str:

@@ -31,8 +31,8 @@ def summarise(report: ClassReport) -> None:
         table.add_row(*map(printable, row))
     if shown:
         console.print(table)
-    if report.moves_told():
-        print("", *map(printable, report.moves_told()), sep="\n", flush=True)
+    if moves := report.moves_told():
+        print("", *map(printable, moves), sep="\n", flush=True)
     stale = sum(result.status == Status.NOT_GRADED for result in everyone)
     console.print(
         f"\n{len(everyone)} handed in: {report.regraded} graded in this run, "

@@ -52,8 +52,10 @@ class OldPart:
 
     def add_events(self, upgraded: Course) -> None:
         """`upgraded` has the masters as they are now."""
-        for student in self.students:
-            student.add_events(upgraded.master(self.part))
+        if self.students:
+            master = upgraded.master(self.part)
+            for student in self.students:
+                student.add_events(master)
         self._add_dates()
         add_sheet_facts(self.ledger, self.part, self.facts)
         if self.students:

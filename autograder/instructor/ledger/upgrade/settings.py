@@ -32,20 +32,12 @@ def rewrite(root: Path) -> list[str]:
     installed.extend_gitignore(root)
     if not (root / CONFIG).is_file():
         return []
-    old = _read(root / CONFIG)
+    old = (root / CONFIG).read_text("utf-8", "surrogateescape")
     new = GONE.sub("", old)
     for setting, lines in ADDED.items():
         if not re.search(rf"(?m)^\s*{re.escape(setting)}\b", new):
             new += lines
     if new == old:
         return []
-    _write(root / CONFIG, new)
+    files.write(root / CONFIG, new.encode("utf-8", "surrogateescape"))
     return [f"{CONFIG} has been brought up to date. Restart JupyterLab if it is running."]
-
-
-def _read(path: Path) -> str:
-    return path.read_text("utf-8", "surrogateescape") if path.is_file() else ""
-
-
-def _write(path: Path, text: str) -> None:
-    files.write(path, text.encode("utf-8", "surrogateescape"))
