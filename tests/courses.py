@@ -121,6 +121,17 @@ def left_out(folder):
     return events(folder, Downloaded)[-1].left_out
 
 
+def unpacked(folder, version):
+    """A course that an earlier version made."""
+    shutil.unpack_archive(ROOT / "tests" / "released" / f"course-{version}.tar.xz", folder)
+    return folder
+
+
+def contents(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
 def zipped(files):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:

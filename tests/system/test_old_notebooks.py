@@ -2,11 +2,11 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import nbformat
 import pytest
-from courses import PART, run
-from helpers import ROOT
+from courses import PART, contents, run, unpacked
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from autograder.instructor.course import Course
@@ -24,11 +24,6 @@ DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kc
 LESSON = "autograder.lessons.multinomial"
 OLD_PLOTS = "from autograder.plots import semi_supervised as plot"
 NOTE = f"# {NO_LONGER}\n"
-
-
-def unpacked(folder):
-    shutil.unpack_archive(ROOT / "tests" / "released" / "course-1.tar.xz", folder)
-    return folder
 
 
 def read(course, part, edition="source"):
@@ -59,25 +54,21 @@ def add_solutions(course):
     return course
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 @pytest.fixture
 def old(tmp_path):
-    return unpacked(tmp_path)
+    return unpacked(tmp_path, 1)
 
 
 @pytest.fixture(scope="module")
 def without_pictures(tmp_path_factory):
-    course = unpacked(tmp_path_factory.mktemp("without"))
+    course = unpacked(tmp_path_factory.mktemp("without"), 1)
     rewrite_old_imports(course)
     return course
 
 
 @pytest.fixture(scope="module")
 def with_pictures(tmp_path_factory):
-    course = add_solutions(unpacked(tmp_path_factory.mktemp("with")))
+    course = add_solutions(unpacked(tmp_path_factory.mktemp("with"), 1))
     rewrite_old_imports(course)
     return course
 
@@ -159,15 +150,17 @@ def test_only_code_that_cannot_run_becomes_a_comment(before, after):
 
 def test_only_files_with_old_imports_change_and_only_once(old):
     add_solutions(old)
-    helper, plain = old / "source" / PART / "helper.py", old / "source" / PART / "plain.py"
-    helper.write_bytes(b"# coding: latin-1\r\n# \xe9\r\nfrom autograder.plots import BLUE\r\n")
-    plain.write_text("from autograder.checks  import ( fresh )")
+    helper, plain = f"source/{PART}/helper.py", f"source/{PART}/plain.py"
+    (old / helper).write_bytes(
+        b"# coding: latin-1\r\n# \xe9\r\nfrom autograder.plots import BLUE\r\n"
+    )
+    (old / plain).write_text("from autograder.checks  import ( fresh )")
     write(old / "work" / PART / "mine.ipynb", read(old, PART, "notebooks"))
     (old / "work" / PART / "damaged.ipynb").write_text('{"cells": [')
     before = contents(old)
     said = rewrite_old_imports(old)
     after = contents(old)
-    changed = {path.relative_to(old) for path in after if after[path] != before[path]}
+    changed = {Path(name) for name in after if after[name] != before[name]}
     assert {p.parts[0] for p in changed} == {"source", "solutions", "notebooks", "release", "work"}
     assert len(changed) == 22 and after[plain] == before[plain]
     assert after[helper] == before[helper].replace(b".plots", b".lessons.figures")

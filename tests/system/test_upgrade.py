@@ -5,8 +5,20 @@ import shutil
 import zipfile
 
 import pytest
-from courses import NOTEBOOK, PART, feedback, graded, grades, hand_in, mark, read_csv, run, solved
-from helpers import ROOT
+from courses import (
+    NOTEBOOK,
+    PART,
+    contents,
+    feedback,
+    graded,
+    grades,
+    hand_in,
+    mark,
+    read_csv,
+    run,
+    solved,
+    unpacked,
+)
 
 from autograder import files
 from autograder.instructor.authoring.update import update
@@ -20,11 +32,6 @@ from autograder.instructor.ledger.opening import upgrade_if_old
 MOODLE, BLACKBOARD = "02_bernoulli", "03_evaluation"
 SHEETS = {PART: "canvas.csv", MOODLE: "moodle.csv", BLACKBOARD: "blackboard.csv"}
 OUR_SENTENCES = ("notes", "sandbox")
-
-
-def unpacked(folder, version):
-    shutil.unpack_archive(ROOT / "tests" / "released" / f"course-{version}.tar.xz", folder)
-    return folder
 
 
 def upgraded(folder):
@@ -49,12 +56,6 @@ def assert_same_grades(folder, before):
         marks.take(Course.at(folder), part, [])
         assert grades(folder, part).keys() == rows.keys()
         assert_same(rows, grades(folder, part))
-
-
-def contents(folder):
-    return {
-        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
-    }
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from courses import NOTEBOOK, PART, edit_master, make_course, run
+from courses import NOTEBOOK, PART, contents, edit_master, make_course, run
 
 from autograder.instructor import installed
 from autograder.instructor.authoring import new_course
@@ -18,10 +18,6 @@ c.Term.weights = {"01_multinomial": 2, "oral": 1}
 PRIVATE = ["submitted/a/x.ipynb", "gradebook.db", "ledger.db", "backups/1.db", "results/term.csv"]
 PRIVATE += ["feedback/a/x.html", "extensions.csv", "sheet.csv", "handouts/a.zip", "work/a.ipynb"]
 PRIVATE += [".course-secret", ".course/marks/a.json", "alee.py", f"release/{PART}/notes.txt"]
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def next_year(tmp_path, settings):
