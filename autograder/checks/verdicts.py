@@ -28,6 +28,7 @@ class Verdict:
     section: str = ""
     example: dict[str, str] = field(default_factory=dict)  # inputs, expected and actual, by label
     note: str = ""  # on a slip that is charged elsewhere
+    partial_credit: float = 0  # the points that a test cell gave to an answer that is not right
     # In grading, for a student who was given a by-hand problem of their own:
     course: str = ""  # the course's value, as it stands in their notebook
     student_id: str = ""  # what they typed, in its plain form

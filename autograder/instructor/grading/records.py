@@ -36,4 +36,5 @@ class Record:
             return None if self.work.answer(cell.name) else 0
         if cell.name not in self.verdicts:  # the test was added afterwards
             return None
-        return cell.points if self.verdicts[cell.name].status == RIGHT else 0
+        verdict = self.verdicts[cell.name]
+        return cell.points if verdict.status == RIGHT else verdict.partial_credit
