@@ -29,7 +29,8 @@ def seconds(course: Course, notebooks: Iterable[Any]) -> float:
         [cell.source for cell in map(Cell.of, notebook["cells"]) if cell.role == ANSWER]
         for notebook in notebooks
     ]
-    context, usual = multiprocessing.get_context("spawn"), course.sandbox(True).environment
+    context = multiprocessing.get_context("spawn")
+    usual = course.sandbox(course.master(ASSIGNMENT), True).environment
     tuning = {k: v for k, v in usual(course.root).items() if "MALLOC" in k or "THREADS" in k}
     ready = context.Barrier(CORES + 1)
     given = course.master(ASSIGNMENT), answers[0], ready

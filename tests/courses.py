@@ -24,11 +24,12 @@ from autograder.instructor.commands import grade as grading
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 from autograder.instructor.grading.grader import Grader
+from autograder.instructor.grading.records import Findings
 from autograder.instructor.isolation.sandbox import Sandbox
 from autograder.instructor.ledger import downloads, opening
 from autograder.instructor.ledger.attempts import last_attempts
 from autograder.instructor.ledger.events import Downloaded
-from autograder.instructor.master import squeezed, without_markers
+from autograder.instructor.master import Edition, squeezed, without_markers
 
 PART = samples.ASSIGNMENT
 NOTEBOOK = "multinomial.ipynb"
@@ -38,20 +39,22 @@ AUTOMATIC, FULL = 34, 40
 nbgrader.api.get_alembic_version = functools.cache(nbgrader.api.get_alembic_version)
 
 
-def _remembered(release):
+def _remembered(releases):
     """Hundreds of scratch courses have the same master and config, and so the same release."""
     made = {}
 
     def remembering(course, part):
-        read = course.master_path(part), course.root / "nbgrader_config.py"
+        if not (ROOT / "source" / part).exists():
+            return releases(course, part)
+        read = *course.master_paths(part), course.root / "nbgrader_config.py"
         if (key := (part, *(path.read_bytes() for path in read))) not in made:
-            made[key] = release(course, part)
+            made[key] = releases(course, part)
         return made[key]
 
     return remembering
 
 
-Course.release = _remembered(Course.release)
+Course.releases = _remembered(Course.releases)
 
 
 def _has_sandbox():
@@ -76,16 +79,16 @@ def make_course(folder, settings="", parts=(PART,)):
 def stub_the_checks(monkeypatch):
     """Only the master's own text is right, and no code is run."""
 
-    def verdicts(grader, work, is_solution=False):
+    def findings(grader, work, files=None, is_solution=False):
         def status(answer):
             texts = (work.answer(answer.name), answer.source)
             return "right" if len({squeezed(without_markers(t)) for t in texts}) == 1 else "wrong"
 
         exercises = grader.master.exercises
         found = {t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.tests}
-        return found, []
+        return Findings(found)
 
-    monkeypatch.setattr(Grader, "_verdicts", verdicts)
+    monkeypatch.setattr(Grader, "_findings", findings)
     monkeypatch.setattr(Grader, "expect", lambda grader, students: None)
     monkeypatch.setattr(Sandbox, "best", Sandbox)
 
@@ -280,3 +283,7 @@ def untouched(part=PART):
 def edit_master(folder, edit, part=PART):
     (path,) = (folder / "source" / part).glob("*.ipynb")
     path.write_bytes(bytes(edit(Notebook(json.loads(path.read_bytes())))))
+
+
+def edition_of(notebook):
+    return Edition.of({PART: bytes(notebook)})

@@ -56,6 +56,7 @@ class Observation:
     densified: list[tuple[int, ...]] = field(default_factory=list)  # shapes made dense
     undefined_name: str = ""  # the name that a NameError missed
     has_crashed: bool = False  # the process ended by itself, and not at one of our limits
+    is_under_load: bool = False  # it ran out of time while it was waiting for a processor
 
     def noted_in(self, verdict: Verdict) -> Verdict:
         """Return the verdict with the exception that this call raised, if it raised one."""

@@ -1,6 +1,7 @@
 """A notebook as plain data: which cell plays which role, and the exercises that they form."""
 
 import functools
+import itertools
 import re
 import sys
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from urllib.parse import unquote
 from .verdicts import Verdict
 
 PROSE, DEMO, SETUP, ANSWER, WRITTEN, TEST = "prose", "demo", "setup", "answer", "written", "test"
+TASK = "task"  # the role of a text that a marker gives points for, whatever the notebook holds
 WRITTEN_STUB = "YOUR ANSWER HERE"
 STATED_POINTS = r" *\([\d.]+ points?\)"
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
@@ -37,25 +39,36 @@ class Cell:
     kind: str  # "code" or "markdown"
     source: str
     released: str  # the source as students get it
-    name: str = ""  # nbgrader's grade_id
+    name: str = ""  # nbgrader's grade_id. Among several notebooks, "notebook/grade_id".
     points: float | None = None
     tags: tuple[str, ...] = ()
     pictures: tuple[tuple[str, str], ...] = ()
+    notebook: str = ""  # in a master, the name of its file without .ipynb
 
     @classmethod
     def of(cls, cell: dict[str, Any]) -> "Cell":
         marks, is_code = cell["metadata"].get("nbgrader", {}), cell["cell_type"] == "code"
-        if marks.get("solution"):
+        if marks.get("task"):
+            role = TASK
+        elif marks.get("solution"):
             role = ANSWER if is_code else WRITTEN
         elif marks.get("grade"):
             role = TEST
         else:
             role = PROSE if not is_code else SETUP if marks.get("locked") else DEMO
-        points = float(marks["points"]) if marks.get("grade") else None
+        points = float(marks.get("points", 0)) if marks.get("grade") or role == TASK else None
         kind, source = "code" if is_code else "markdown", "".join(cell["source"])
         name, tags = marks.get("grade_id", ""), tuple(cell["metadata"].get("tags", ()))
         pictures = tuple(pictures_in(source, cell.get("attachments")).items())
         return cls(cell.get("id", ""), role, kind, source, source, name, points, tags, pictures)
+
+    @property
+    def grade_id(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def is_marked_by_hand(self) -> bool:
+        return self.points is not None and self.role != TEST
 
     @property
     def check(self) -> str:
@@ -66,7 +79,8 @@ class Cell:
     @property
     def headings(self) -> list[tuple[int, str]]:
         """The level and the text of each."""
-        prose = re.sub(r"(?s)```.*?```", "", self.source) if self.role == PROSE else ""
+        text = {PROSE: self.source, TASK: self.released}.get(self.role, "")  # no mark scheme
+        prose = re.sub(r"(?s)```.*?```", "", text)
         found = re.findall(r"(?m)^(#{1,3}) +(?:\d+\. )?(.*)", prose)
         return [(len(hashes), text.strip()) for hashes, text in found]
 
@@ -76,7 +90,7 @@ class ExerciseCells:
     title: str
     section: str
     prompt: Cell | None
-    answer: Cell
+    answer: Cell  # or a task, or a test that has no answer cell before it
     tests: list[Cell] = field(default_factory=list)
     problem: Cell | None = None  # the cell with the table, if it is worked by hand
 
@@ -110,6 +124,10 @@ class ExerciseCells:
         return [cell for cell in (self.answer, *self.tests) if cell.points is not None]
 
     @property
+    def every_test(self) -> list[Cell]:
+        return [cell for cell in (self.answer, *self.tests) if cell.role == TEST]
+
+    @property
     def is_warm_up(self) -> bool:
         return bool(self.tests) and not self.points
 
@@ -127,21 +145,32 @@ def _from_last_heading(text: str) -> str:
 
 def outline(cells: list[Cell]) -> tuple[str, list[ExerciseCells]]:
     """The title, and the exercises: each an answer, the heading before it and the tests after."""
-    headings = {1: "", 2: "", 3: ""}
+    title, exercises = "", []
+    for _, of_one_notebook in itertools.groupby(cells, lambda cell: cell.notebook):
+        title, found = _outline_of_notebook(list(of_one_notebook))
+        exercises += found
+    return title, exercises
+
+
+def _outline_of_notebook(cells: list[Cell]) -> tuple[str, list[ExerciseCells]]:
+    title = section = heading = ""  # the last is the latest that no exercise has taken
     exercises: list[ExerciseCells] = []
-    prompt = problem = None
+    prompt = problem = answered = None
     for cell in cells:
-        if cell.role == PROSE:
+        if cell.role in (PROSE, TASK):
             prompt, problem = cell, cell if PROBLEM in cell.tags else problem
             for level, text in cell.headings:
-                headings |= {3: "", level: text}
-        elif cell.role in (ANSWER, WRITTEN):
-            title = re.sub(STATED_POINTS, "", headings[3]) or cell.name
-            exercises.append(ExerciseCells(title, headings[2], prompt, cell, problem=problem))
-            headings[3], prompt, problem = "", None, None
-        elif cell.role == TEST and exercises:
-            exercises[-1].tests.append(cell)
-    return headings[1], exercises
+                title = text if level == 1 else title
+                section = text if level == 2 else section
+                heading = "" if level == 1 else text
+        if cell.role == TEST and answered:
+            answered.tests.append(cell)
+        elif cell.role in (ANSWER, WRITTEN, TASK, TEST):
+            name = re.sub(STATED_POINTS, "", heading) or cell.name
+            exercises.append(ExerciseCells(name, section, prompt, cell, problem=problem))
+            heading, prompt, problem = "", None, None
+            answered = exercises[-1] if cell.role in (ANSWER, WRITTEN) else answered
+    return title, exercises
 
 
 def is_answered(answer: Cell) -> bool:

@@ -183,11 +183,18 @@ def build(
     """Regenerate release/, notebooks/ and solutions/ from source/."""
     from .authoring import editions
 
-    course, found = _course(), False
+    course, found, errors = _course(), False, []
     for name in [assignment] if assignment else course.assignments():
-        for path in editions.stale(course, name) if check else editions.build(course, name):
+        try:
+            paths = editions.stale(course, name) if check else editions.build(course, name)
+        except CourseError as error:  # the other parts are built all the same
+            errors.append(str(error))
+            continue
+        for path in paths:
             typer.echo(f"{'stale' if check else 'wrote'} {path.relative_to(course.root)}")
             found = True
+    if errors:
+        raise CourseError("\n".join(errors))
     if check and found:
         raise CourseError("Some editions are stale. Run `bayes-course build`.")
     typer.echo("The editions are up to date.")
@@ -243,13 +250,17 @@ def grade(
     restore: Annotated[
         list[str] | None, Option(metavar="ID", help="Let a removed submission count again.")
     ] = None,
+    accept: Annotated[
+        list[str] | None,
+        Option(metavar="ID|all", help="Let points stay lost, though the cause may be ours."),
+    ] = None,
 ) -> None:
     """Take in and grade an assignment, and write feedback, grades.csv and the report."""
     with importing():
         from .commands import grade as grading
         from .reports import terminal
 
-    changes = void or [], unvoid or [], remove or [], restore or []
+    changes = void or [], unvoid or [], remove or [], restore or [], accept or []
     report = grading.grade(_course(), assignment, download, jobs, force, student, *changes)
     terminal.summarise(report)
 

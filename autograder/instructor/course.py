@@ -8,40 +8,52 @@ import json
 import secrets
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbconvert.exporters import NotebookExporter, ResourcesDict
+from nbconvert.exporters import NotebookExporter
+from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import ClearSolutions, ComputeChecksums
+from nbgrader.preprocessors import ComputeChecksums
 from sqlalchemy import make_url
-from traitlets import TraitError
+from traitlets import Bool, TraitError
 from traitlets.config import Config
 
 from .. import files
-from ..corpus import sources
-from . import cache
+from . import cache, source_notebooks
 from .database import open_gradebook
-from .errors import CourseError
-from .finishing import add_given_cells, finish
+from .datasets import Dataset, dataset_of
+from .errors import BrokenMaster, CourseError
+from .finishing import add_given_cells, drop_unused_pictures, finish, is_lesson
 from .grading.grader import Grader
 from .isolation.sandbox import Sandbox
 from .master import Master
+from .numbering import number_exercises
 from .package import packaged_parts
 from .settings import CONFIG, Settings, load_config
+from .source_notebooks import SILENT
+
+Notebooks = dict[str, NotebookNode]  # by name, without .ipynb
+
+
+class Finish(ComputeChecksums):
+    """Our own last step in making a release."""
+
+    is_lesson = Bool()
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        if self.is_lesson:
+            finish(nb, self.config)
+        for cell in nb.cells:
+            drop_unused_pictures(cell)
+        return super().preprocess(nb, resources)
 
 
 def _to_stderr(warning: str) -> None:
     print(f"Warning: {warning}", file=sys.stderr, flush=True)
-
-
-class Finish(ComputeChecksums):
-    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        add_given_cells(nb, resources["nbgrader"]["assignment"], self.config)
-        finish(nb, self.config)
-        return super().preprocess(nb, resources)
 
 
 class Course:
@@ -100,83 +112,155 @@ class Course:
         return path.exists() or self.folders.db_url != f"sqlite:///{path}"
 
     def assignments(self) -> list[str]:
-        found = (self.root / self.folders.source_directory).glob("[!.]*/*.ipynb")
+        found = (self.root / self.folders.source_directory).glob("[!.]*/[!.]*.ipynb")
         return sorted({path.parent.name for path in found})
 
     def students(self, assignment: str) -> list[str]:
         names = (f.name for f in (self.root / self.folders.submitted_directory).glob("[!.]*"))
         return sorted(n for n in names if self.folder("submitted", assignment, n).is_dir())
 
-    def master_path(self, assignment: str) -> Path:
+    def master_paths(self, assignment: str) -> list[Path]:
         if assignment not in self.assignments():
             known = ", ".join(self.assignments())
             raise CourseError(f"There is no assignment {assignment!r}. This course has: {known}.")
-        first, *others = sorted(self.folder("source", assignment).glob("*.ipynb"))
-        if others:
-            names = ", ".join(path.name for path in (first, *others))
-            raise CourseError(f"An assignment is one notebook, but {assignment} holds {names}.")
-        return first
+        return sorted(self.folder("source", assignment).glob("[!.]*.ipynb"), key=lambda p: p.stem)
 
-    def read_source(self, assignment: str) -> Any:
-        path = self.master_path(assignment)
-        try:
-            source = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        except (ValueError, nbformat.ValidationError) as error:
-            raise CourseError(f"{path} is not a readable notebook: {error}") from error
-        add_given_cells(source, assignment, self.config)
-        return source
+    def master_path(self, assignment: str) -> Path:
+        """Return the first of its notebooks, which for a lesson is the only one."""
+        return self.master_paths(assignment)[0]
 
     @functools.cache  # noqa: B019
+    def draft(self, assignment: str) -> Master:
+        """Return the master as far as can be told quickly, even if no release can be made of it."""
+        sources = {path.stem: source_notebooks.read(path) for path in self.master_paths(assignment)}
+        return self.master_of(assignment, sources)
+
+    def master_of(
+        self, assignment: str, sources: Notebooks, releases: Notebooks | None = None
+    ) -> Master:
+        """Return the master that these notebooks make. Without `releases`, rough ones are made."""
+        if releases is None:
+            releases = {
+                name: source_notebooks.without_solutions(source, self.config)[0]
+                for name, source in sources.items()
+            }
+        folder = self.folder("source", assignment)
+        master = Master.of(folder, sources, releases, self.folders.ignore)
+        master.method = self.settings.methods.get(assignment, master.method)
+        excluded = self.config.Autograde.get("exclude_overwriting", {})
+        master.students_files = list(excluded.get(assignment, []))
+        return master
+
+    @functools.cache  # noqa: B019
+    def is_lesson(self, assignment: str) -> bool:
+        """Whether it gets what our parts get: numbers, stated points, editions, a book page."""
+        first, *others = self.master_paths(assignment)
+        if others:
+            return False
+        return is_lesson(source_notebooks.read(first)) or not self.draft(assignment).is_ordinary
+
+    def lessons(self) -> list[str]:
+        """Return the assignments that are lessons, without any that cannot be read just now."""
+        found = []
+        for assignment in self.assignments():
+            with contextlib.suppress(CourseError):
+                if self.is_lesson(assignment):
+                    found.append(assignment)
+        return found
+
+    def read_source(self, assignment: str) -> NotebookNode:
+        """Return a lesson's notebook, with all that is added before a release is made of it."""
+        return copy.deepcopy(self.read_sources(assignment)[self.master_path(assignment).stem])
+
+    @functools.cache  # noqa: B019
+    def read_sources(self, assignment: str) -> Notebooks:
+        """Return each of an assignment's notebooks in the same way, by name. Do not change them."""
+        sources = {}
+        for path in self.master_paths(assignment):
+            sources[path.stem] = source = source_notebooks.read(path)
+            if self.is_lesson(assignment):
+                for mention in number_exercises(source):
+                    self.warn(f"{path.name} mentions {mention}, which is not one heading's name.")
+                add_given_cells(source, assignment, self.config)
+            else:
+                source_notebooks.add_header_and_footer(source, self.config, self.root)
+            source_notebooks.write_out_autotests(source, path, self.config, self.root)
+        return sources
+
     def release(self, assignment: str) -> str:
-        """The student's notebook, as `nbgrader generate_assignment` would write it."""
+        """Return a lesson's notebook as students get it."""
+        return self.releases(assignment)[self.master_path(assignment).stem]
+
+    @functools.cache  # noqa: B019
+    def releases(self, assignment: str) -> dict[str, str]:
+        """Return the students' notebooks by name, made by the steps of `generate_assignment`."""
         config = copy.deepcopy(self.config)
         config.merge(Config({"Exporter": {"default_preprocessors": []}}))
-        exporter = NotebookExporter(config=config, optimistic_validation=True)
-        for preprocessor in self.config.GenerateAssignment.preprocessors:
-            is_ours = str(preprocessor).endswith("RegisterCells")  # building needs no gradebook
-            exporter.register_preprocessor(Finish if is_ours else preprocessor)
-        source = self.read_source(assignment)
-        try:
-            return exporter.from_notebook_node(source, {"nbgrader": {"assignment": assignment}})[0]
-        except (RuntimeError, ValueError, nbformat.ValidationError) as error:
-            raise CourseError(f"{self.master_path(assignment)}: {error}") from error
+        exporter = NotebookExporter(config=config, optimistic_validation=True, log=SILENT)
+        # `read_sources` has done the work of these, and ours is the one that calls this method.
+        done = ["InstantiateTests", "RegisterCells"]
+        if not self.is_lesson(assignment):
+            done.append("IncludeHeaderFooter")
+        for step in self.config.GenerateAssignment.preprocessors:
+            if getattr(step, "__name__", str(step)).rpartition(".")[2] not in done:
+                exporter.register_preprocessor(step)
+        exporter.register_preprocessor(Finish(config=config, is_lesson=self.is_lesson(assignment)))
+        sources, releases = self.read_sources(assignment), {}
+        for name, source in sources.items():
+            resources = {"nbgrader": {"assignment": assignment, "notebook": name}}
+            try:
+                releases[name] = exporter.from_notebook_node(source, resources)[0]
+            except (RuntimeError, ValueError, nbformat.ValidationError) as error:
+                raise BrokenMaster(assignment, self.faults(sources) or [str(error)]) from error
+        return releases
+
+    def faults(self, sources: Notebooks) -> list[str]:
+        """Return all that nbgrader would refuse in these notebooks."""
+        return [
+            f"{name}.ipynb: {fault}"
+            for name, source in sources.items()
+            for fault in source_notebooks.faults_in(source, self.config)
+        ]
 
     @functools.cache  # noqa: B019
     def master(self, assignment: str) -> Master:
         """As it is now. `OpenCourse.master` also knows the part's earlier editions."""
-        path, source = self.master_path(assignment), self.read_source(assignment)
-        return Master.of(path, source, self.release(assignment), self.folders.ignore)
+        releases = {name: json.loads(text) for name, text in self.releases(assignment).items()}
+        master = self.master_of(assignment, self.read_sources(assignment), releases)
+        if faults := master.faults():
+            raise BrokenMaster(assignment, faults)
+        return master
 
     @functools.cache  # noqa: B019
     def other_masters(self, assignment: str) -> list[Master]:
         """Just enough to recognise them. One that is being written must not stop this one."""
         masters = []
         for other in (other for other in self.assignments() if other != assignment):
-            with contextlib.suppress(CourseError, RuntimeError):
-                source, clearing = self.read_source(other), ClearSolutions(config=self.config)
-                draft, _ = clearing.preprocess(nbformat.from_dict(source), ResourcesDict())
-                masters.append(Master.of(self.master_path(other), source, json.dumps(draft)))
+            with contextlib.suppress(CourseError):
+                masters.append(self.draft(other))
         return masters
 
     def grader(self, master: Master, for_students: bool = True, expecting: int = 0) -> Grader:
         """`expecting` is the number of students, if it is known."""
-        grader = Grader(master, self.sandbox(for_students), self.seed())
+        grader = Grader(master, self.sandbox(master, for_students), self.seed())
         if expecting:
             grader.expect(expecting)
         grader.others = self.other_masters(master.assignment)  # while their processes get ready
         return grader
 
-    @functools.cache  # noqa: B019
-    def grader_digest(self) -> str:
+    def grader_digest(self, master: Master) -> str:
         """Of what a grader is given, beside the masters and the settings."""
-        sandbox = self.sandbox(True)
-        return cache.key(sandbox.corpus.fingerprint(), sandbox.unavailable, self.seed())
+        sandbox = self.sandbox(master, for_students=True)
+        return cache.key(sandbox.dataset.fingerprint(), sandbox.unavailable, self.seed())
+
+    def sandbox(self, master: Master, for_students: bool) -> Sandbox:
+        """The master's own solution needs none, and may fall back on the practice corpus."""
+        dataset = dataset_of(master, fall_back=not for_students)
+        return replace(self._best_sandbox(for_students), dataset=dataset)
 
     @functools.cache  # noqa: B019
-    def sandbox(self, for_students: bool) -> Sandbox:
-        """The master's own solution needs none, and may fall back on the practice corpus."""
-        corpus = sources.choose(fall_back=not for_students)
-        sandbox = Sandbox.best(self.root, corpus, self.limits, (self.exchange,))
+    def _best_sandbox(self, for_students: bool) -> Sandbox:
+        sandbox = Sandbox.best(self.root, Dataset(), self.limits, (self.exchange,))
         if sandbox.unavailable and for_students:
             lack = f"There is no sandbox: {sandbox.unavailable.rstrip('.')}. {sandbox.remedy}"
             if self.limits.require_sandbox:

@@ -1,2 +1,17 @@
+import textwrap
+
+
 class CourseError(Exception):
     """Something that the instructor can put right. The message says what."""
+
+
+class BrokenMaster(CourseError):
+    """An assignment cannot be used as it is. `faults` are all the reasons that were found."""
+
+    def __init__(self, assignment: str, faults: list[str]) -> None:
+        super().__init__(assignment, faults)
+        self.assignment, self.faults = assignment, faults
+
+    def __str__(self) -> str:
+        items = [textwrap.indent(fault, "  ").lstrip() for fault in self.faults]
+        return "\n- ".join([f"The master of {self.assignment} needs mending:", *items])

@@ -46,6 +46,17 @@ def fetching(assignment: str, address: str = "") -> str:
     return f"{definition}\n\nfetch_checks({assignment!r}, {address!r})"
 
 
+def is_lesson(notebook: Any) -> bool:
+    """Whether a master is written for this course: it imports the package, or has an opening."""
+    for cell in notebook.cells:
+        is_code = cell.cell_type == "code"
+        if is_code and re.search(r"(?m)^\s*(from|import) +autograder\b", cell.source):
+            return True
+        if OPENING in cell.metadata.get("tags", ()):
+            return True
+    return False
+
+
 def finish(notebook: Any, config: Any) -> None:
     cells = [Cell.of(cell) for cell in notebook.cells]
     for i, raw in enumerate(notebook.cells):

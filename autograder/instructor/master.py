@@ -1,10 +1,11 @@
-"""A master notebook, set against its release: what is given to students, and what is asked."""
+"""An assignment's notebooks, set against their release: what is given, and what is asked."""
 
 import functools
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..checks.outline import (
     PROBLEM,
     PROSE,
     SETUP,
+    TASK,
     TEST,
     WRITTEN,
     Cell,
@@ -21,12 +23,35 @@ from ..checks.outline import (
     outline,
 )
 from ..lessons.tables import with_table_shown
-from .errors import CourseError
 from .materials import Materials
 from .stored import digest
 
+NAMED = (ANSWER, WRITTEN, TASK, TEST, SETUP)
 DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 MARKER = re.compile(r"^.*(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n?", re.MULTILINE)
+MARK_SCHEME = re.compile(r"(?ms)BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME")
+USES_CHECKS = re.compile(
+    r"(?m)^\s*(from|import) +autograder"
+    r"(\.checks\b| +import .*\bchecks\b|\.lessons\b.*\bexercises\b)"
+)
+
+
+class Method(StrEnum):
+    """How an assignment is graded."""
+
+    CHECKS = "checks"
+    NBGRADER = "nbgrader"
+
+    @classmethod
+    def for_code(cls, code: str) -> "Method":
+        """Return the usual method for a master with this code, in its cells and its own modules."""
+        return cls.CHECKS if USES_CHECKS.search(code) else cls.NBGRADER
+
+    @property
+    def in_words(self) -> str:
+        if self is Method.CHECKS:
+            return "with the course's checks, which run outside the student's process"
+        return "as nbgrader grades it, with the tests in the student's kernel"
 
 
 @dataclass(frozen=True)
@@ -43,19 +68,16 @@ class Edition:
     locked: dict[str, str] = field(default_factory=dict)  # its set-up and tests, by grade_id
 
     @classmethod
-    def of(cls, release: str | bytes) -> "Edition":
-        """Read the JSON of a release. Raises ValueError if it is not a notebook."""
+    def of(cls, releases: Mapping[str, str | bytes]) -> "Edition":
+        """Read the JSON of each notebook, by name. Raises ValueError if one is no notebook."""
         try:
-            raw_cells = json.loads(release)["cells"]
-            if not isinstance(raw_cells, list):
-                raise TypeError("its cells are not a list")
-            cells = [Cell.of(raw) for raw in raw_cells]
+            cells = cells_of({name: json.loads(text) for name, text in releases.items()})
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError(f"This is not a notebook: {error!r}") from error
         return cls(
             prose=sorted(prose_lines(cells)),
             code=[cell.source for cell in cells if cell.kind == "code"],
-            names=[cell.name for cell in cells if cell.role in (ANSWER, WRITTEN, TEST, SETUP)],
+            names=[cell.name for cell in cells if cell.role in NAMED],
             has_own_problems=any(OWN_PROBLEM in cell.tags for cell in cells),
             locked={cell.name: cell.source for cell in cells if cell.role in (TEST, SETUP)},
         )
@@ -68,7 +90,7 @@ class Edition:
 @dataclass
 class Master:
     assignment: str
-    notebook: str
+    notebooks: dict[str, str]  # the name of each, without .ipynb, and that of its kernel
     title: str
     cells: list[Cell]
     exercises: list[ExerciseCells]
@@ -78,26 +100,101 @@ class Master:
     has_own_problems: bool = False  # its release has id cells
     editions: list[Edition] = field(default_factory=list)
     went_out_with_one_table: bool = False  # some students got an edition without own problems
+    method: Method = Method.CHECKS
+    students_files: list[str] = field(default_factory=list)  # in grading, theirs replace ours
 
     @classmethod
-    def of(cls, path: Path, source: Any, release: str, ignored: Sequence[str] = ()) -> "Master":
-        released = {cell.id: cell for cell in map(Cell.of, json.loads(release)["cells"])}
-        cells: list[Cell] = []
-        for raw in source["cells"]:
-            if not (cell := Cell.of(raw)).id or cell.id not in released:
-                raise CourseError(f"The cells of {path.name} need ids: save it in JupyterLab.")
-            if raw["metadata"].get("nbgrader", {}).get("task"):
-                raise CourseError(f"Make the task cell {cell.name} a manually graded answer.")
-            if cell.role == TEST and not any(c.role in (ANSWER, WRITTEN) for c in cells):
-                raise CourseError(f"The test cell {cell.name} comes before any answer cell.")
-            text = with_table_shown(released[cell.id].source)
-            cells.append(replace(cell, released=text))
-        (title, exercises), name = outline(cells), path.parent.name
-        materials = Materials.beside(path, cells, ignored)
-        prose = prose_lines(released.values())
-        master = cls(name, path.stem, title or name, cells, exercises, materials, prose)
-        master.has_own_problems = any(OWN_PROBLEM in cell.tags for cell in released.values())
+    def of(
+        cls,
+        folder: Path,
+        sources: Mapping[str, Any],
+        releases: Mapping[str, Any],
+        ignored: Sequence[str] = (),
+    ) -> "Master":
+        """`sources` and `releases` hold each notebook by name, with the same ids on its cells."""
+        released = {cell.id: cell for cell in cells_of(releases)}
+        cells = [
+            replace(cell, released=with_table_shown(released[cell.id].source))
+            for cell in cells_of(sources)
+        ]
+        title, exercises = outline(cells)
+        kernels = {
+            name: source["metadata"].get("kernelspec", {}).get("name", "python3")
+            for name, source in sorted(sources.items())
+        }
+        master = cls(
+            folder.name,
+            kernels,
+            title if title and len(sources) == 1 else folder.name,
+            cells,
+            exercises,
+            Materials.beside(folder, list(sources), cells, ignored),
+            prose_lines(released.values()),
+            has_own_problems=any(OWN_PROBLEM in cell.tags for cell in released.values()),
+        )
+        master.method = Method.for_code(master.code())
         return master
+
+    @property
+    def notebook(self) -> str:
+        """The name of the first notebook, which is the only one wherever checks are used."""
+        return next(iter(self.notebooks))
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it is graded as nbgrader grades it."""
+        return self.method is Method.NBGRADER
+
+    def faults(self) -> list[str]:
+        """Return what keeps its method from grading it."""
+        if self.is_ordinary:
+            return []
+        otherwise = f'or set c.Grading.method = {{"{self.assignment}": "nbgrader"}}'
+        faults = [
+            f"The test cell {exercise.answer.name} has no answer before it. Move it, {otherwise}."
+            for exercise in self.exercises
+            if exercise.answer.role == TEST
+        ]
+        if len(self.notebooks) > 1:
+            names = ", ".join(f"{name}.ipynb" for name in self.notebooks)
+            faults.append(
+                f"A part with checks is one notebook, not {names}. Keep one, {otherwise}."
+            )
+        return faults
+
+    def each_notebook(self) -> list["Master"]:
+        """Return a master for each notebook by itself. The cells keep their names."""
+        return [
+            replace(
+                self,
+                notebooks={name: kernel},
+                cells=[cell for cell in self.cells if cell.notebook == name],
+                exercises=[e for e in self.exercises if e.answer.notebook == name],
+            )
+            for name, kernel in self.notebooks.items()
+        ]
+
+    def code(self) -> str:
+        """Return all its code: that of the cells, and that of the modules which they use."""
+        cells = [cell.source for cell in self.cells if cell.kind == "code"]
+        return "\n".join([*cells, *self.materials.modules()])
+
+    @functools.cached_property
+    def marked_with(self) -> dict[str, str]:
+        """By cell id, the name of the task or hand-marked code that a cell belongs to.
+
+        That is the cell itself and what follows it, up to the next heading or exercise.
+        """
+        starts = {cell.id for e in self.exercises for cell in (e.prompt, e.answer) if cell}
+        found, owner = {}, None
+        for cell in self.cells:
+            if cell.role == TASK or cell.role == ANSWER and cell.is_marked_by_hand:
+                owner = cell
+            elif cell.id in starts or cell.headings or owner and owner.notebook != cell.notebook:
+                owner = None
+            if owner:
+                found[cell.id] = owner.name
+        return found
 
     def knowing(self, editions: Sequence[Edition], given_out: Sequence[Edition]) -> "Master":
         """Return this master, able to tell what earlier editions gave from what a student wrote.
@@ -128,11 +225,31 @@ class Master:
     @functools.cached_property
     def tests_digest(self) -> str:
         read = [c.source for c in self.cells if c.role in (SETUP, TEST) or PROBLEM in c.tags]
+        if self.is_ordinary:
+            read += [self.method.value, *self.notebooks.values(), *self.students_files]
         return digest(read + self.materials.digests, [(c.name, c.points) for c in self.graded])
 
     @property
     def max_score(self) -> float:
         return sum(exercise.points for exercise in self.exercises)
+
+
+def cells_of(notebooks: Mapping[str, Any]) -> list[Cell]:
+    """Return the cells of an assignment's notebooks, with names and ids that all differ."""
+    cells = []
+    for notebook, content in sorted(notebooks.items()):
+        if not isinstance(content["cells"], list):
+            raise TypeError("its cells are not a list")
+        start = prefix(notebook, len(notebooks))
+        for cell in map(Cell.of, content["cells"]):
+            name = cell.name and start + cell.name
+            cells.append(replace(cell, id=start + cell.id, name=name, notebook=notebook))
+    return cells
+
+
+def prefix(notebook: str, count: int) -> str:
+    """Return what stands before the grade_id in a cell's name, among `count` notebooks."""
+    return f"{notebook}/" if count > 1 else ""
 
 
 @functools.cache
@@ -156,7 +273,7 @@ def wordings(cell: Cell) -> set[str]:
 
 
 def prose_lines(cells: Iterable[Cell]) -> set[str]:
-    texts = (cell.source for cell in cells if cell.role == PROSE)
+    texts = (cell.source for cell in cells if cell.role in (PROSE, TASK))
     return {line.strip() for text in texts for line in text.splitlines()} | {""}
 
 
@@ -167,6 +284,13 @@ def defined_names(source: str) -> set[str]:
 
 def squeezed(source: str) -> str:
     return "".join(source.split())
+
+
+def model_answer(cell: Cell) -> str:
+    """Return what only a marker sees of a cell: its solution or, of a task, the mark scheme."""
+    if cell.role == TASK:
+        return "\n\n".join(text.strip() for text in MARK_SCHEME.findall(cell.source))
+    return without_markers(cell.source)
 
 
 def without_markers(source: str) -> str:

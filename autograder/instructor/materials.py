@@ -24,8 +24,10 @@ class Materials:
     digests: list[str]  # of those that the master may read
 
     @classmethod
-    def beside(cls, master: Path, cells: list[Cell], ignored: Sequence[str]) -> "Materials":
-        folder = master.parent.absolute()
+    def beside(
+        cls, folder: Path, notebooks: list[str], cells: list[Cell], ignored: Sequence[str]
+    ) -> "Materials":
+        folder, twins = folder.absolute(), [f"{name}.*" for name in notebooks]
         found = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
         paths = [p for p in found if p.suffix not in (".ipynb", ".pyc") and not _matches(p, [".*"])]
         public = _used(paths, "\n".join(cell.released for cell in cells), folder)
@@ -35,7 +37,7 @@ class Materials:
             if path in read:
                 secret.append(path.as_posix())
                 kept_back[path.as_posix()] = "only a solution or a hidden test uses it"
-            elif _matches(path, [f"{master.stem}.*", *TEXT_TWINS, *ignored]):
+            elif _matches(path, [*twins, *TEXT_TWINS, *ignored]):
                 kept_back[path.as_posix()] = "it may hold solutions, and no cell names it"
         names = [path.as_posix() for path in paths]
         digests = [
@@ -49,6 +51,11 @@ class Materials:
     def contents(self, secret_too: bool = False) -> dict[str, bytes]:
         secret = self.secret if secret_too else []
         return {name: (self.folder / name).read_bytes() for name in self.shipped + secret}
+
+    def modules(self) -> list[str]:
+        """Return the text of each Python file that the master uses."""
+        names = [name for name in self.shipped + self.secret if name.endswith(".py")]
+        return [(self.folder / name).read_text("utf-8-sig", "replace") for name in names]
 
     @contextlib.contextmanager
     def within_reach(self) -> Iterator[None]:

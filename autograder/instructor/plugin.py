@@ -7,17 +7,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.converters.base import NbGraderException
 from nbgrader.plugins import ExportPlugin
+from nbgrader.preprocessors import NbGraderPreprocessor
 
 from .. import files
 from ..corpus import CorpusError
 from .commands import grade
 from .commands.publishing import publish
-from .course import Course, Finish
+from .course import Course
 from .errors import CourseError
 from .ledger import folders, gradebook_rows, opening
 from .ledger.attempts import students
@@ -28,8 +30,11 @@ from .ledger.results import without_voided
 from .reports import nbgrader_table
 
 
-class RegisterCells(Finish):
-    """The last step of `generate_assignment`, which has by now copied files to release/."""
+class RegisterCells(NbGraderPreprocessor):
+    """The last step of `generate_assignment`, which has by now copied files to release/.
+
+    It gives the very notebook that `build` and `handout` give.
+    """
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         converter, part = self.parent.parent, resources["nbgrader"]["assignment"]  # type: ignore[attr-defined]
@@ -44,7 +49,8 @@ class RegisterCells(Finish):
             if not converter.no_database:
                 with course.gradebook() as book:
                     gradebook_rows.register(book, without_voided(master, opened.ledger))
-        return super().preprocess(nb, resources)
+            release = course.releases(part)[resources["nbgrader"]["notebook"]]
+        return nbformat.reads(release, as_version=4), resources
 
 
 class SubmissionReader(NotebookExporter):
@@ -57,9 +63,13 @@ class SubmissionReader(NotebookExporter):
             parent.log.handlers[-1].setLevel(logging.WARNING)
         results = _take_over(parent, is_grading=True)
         failures = [
-            f"{r.student} is {r.status}: {r.why_withheld}" for r in results if r.score is None
+            f"{r.student} is {r.status}: {r.why_withheld}"
+            for r in results
+            if r.score is None or r.queries
         ]
-        for result in (result for result in results if result.score is not None):
+        for result in (
+            result for result in results if result.score is not None and not result.queries
+        ):
             for note in result.doubts + result.repairs:
                 parent.log.warning("%s: %s", result.student, note)
         for failure in failures:
@@ -90,7 +100,11 @@ class GradesExport(ExportPlugin):
                 known = {a.name for a in gradebook.assignments} | {*opened.ledger.parts(HandedIn)}
                 gradebook.db.rollback()  # ends its reading, since the results are written to it
                 parts = [part for part in opened.course.assignments() if part in known]
-                reports = [publish(opened, part) for part in parts if not wanted or part in wanted]
+                parts = [part for part in parts if not wanted or part in wanted]
+                for part, error in opened.broken_masters(parts).items():
+                    self.log.error("%s is left out. %s", part, error)
+                    parts.remove(part)
+                reports = [publish(opened, part) for part in parts]
                 people = [
                     (student.id, student.last_name, student.first_name, student.email)
                     for student in gradebook.students

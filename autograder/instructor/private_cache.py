@@ -22,6 +22,10 @@ def folder() -> Path:
     return path
 
 
+def of_all_users() -> list[Path]:
+    return list(cache.folder().glob(f"{PREFIX}*"))
+
+
 def make_room() -> None:
     """The files that have been unused for longest go first."""
     total = 0

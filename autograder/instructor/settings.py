@@ -23,6 +23,7 @@ from traitlets.config.loader import LazyConfigValue
 from . import times
 from .errors import CourseError
 from .limits import Limits
+from .master import Method
 from .own_problems import course_value
 
 CONFIG = "nbgrader_config.py"
@@ -31,7 +32,7 @@ PERCENTAGES = ("percent_per_day", "at_most_percent", "flat_percent")
 OUR_SECTIONS = {
     "Deadlines": ["time_zone", "due", "grace_days", *PERCENTAGES],
     "Gradescope": ["memory_mb", "minutes"],
-    "Grading": ["attempt", "charge_once"],
+    "Grading": ["attempt", "charge_once", "method"],
     "Limits": [limit.name for limit in fields(Limits)],
     "Problems": ["seed"],
     "Term": ["weights", "drop_lowest"],
@@ -85,6 +86,7 @@ class Settings:
     term: Term = field(default_factory=Term)
     problem_seed: str = ""  # empty if all students have the same by-hand problem
     attempt: Attempt = Attempt.LAST
+    methods: dict[str, Method] = field(default_factory=dict)  # by part, where one is chosen
     late_plugin: LatePlugin | None = None
     gradescope: dict[str, float] = field(default_factory=dict)  # what c.Gradescope asks for
     digest: str = ""  # of the whole config, for cache keys
@@ -113,11 +115,12 @@ class Settings:
         if type(seed := given["Problems"].get("seed", "")) not in (str, int):
             raise CourseError(f'c.Problems.seed must be a text like "spring-2027", not {seed!r}.')
         return cls(
-            limits=_limits(given["Limits"]),
+            limits=_limits(_cell_seconds(sections) | given["Limits"]),
             deadlines=deadlines,
             term=_term(given["Term"]),
             problem_seed=course_value(config),
             attempt=_attempt(given["Grading"].get("attempt", "last")),
+            methods=_methods(given["Grading"].get("method", {}), parts),
             late_plugin=plugin.late_submission_penalty if has_plugin else None,
             gradescope=_gradescope(given["Gradescope"]),
             digest=digest,
@@ -249,6 +252,36 @@ def _limits(given: Mapping[str, Any]) -> Limits:
     return Limits(**checked)
 
 
+def _cell_seconds(sections: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the limit that nbgrader's own setting asks for, if it is given."""
+    for name in ("Execute", "ExecutePreprocessor"):
+        if "timeout" in sections.get(name, {}):
+            seconds = sections[name]["timeout"]
+            if seconds in (None, -1):  # then only total_seconds holds
+                return {"cell_seconds": sys.maxsize}
+            return {"cell_seconds": _number(f"c.{name}.timeout", seconds, positive=True)}
+    return {}
+
+
+def _methods(given: Any, parts: Collection[str]) -> dict[str, Method]:
+    for part, value in _by_name("c.Grading.method", given).items():
+        _check_is_a_part("c.Grading.method", part, parts, "delete it there")
+        if value not in list(Method):
+            raise CourseError(
+                f'c.Grading.method, for {part}: write "checks" or "nbgrader", not {value!r}.'
+            )
+    return {part: Method(value) for part, value in given.items()}
+
+
+def _check_is_a_part(setting: str, part: str, parts: Collection[str], remedy: str) -> None:
+    if part not in parts:
+        nearest = max(parts, key=lambda known: _likeness(part, known), default="")
+        raise CourseError(
+            f"{setting} names {part!r}, which is not in source/. "
+            f"Did you mean {nearest!r}? If the part is gone, {remedy}."
+        )
+
+
 def _deadlines(given: Mapping[str, Any], parts: Collection[str]) -> Deadlines:
     if not given:
         return Deadlines()
@@ -271,12 +304,7 @@ def _deadlines(given: Mapping[str, Any], parts: Collection[str]) -> Deadlines:
         ) from error
     due = {}
     for part, written in _by_name("c.Deadlines.due", given.get("due", {})).items():
-        if part not in parts:
-            nearest = max(parts, key=lambda known: _likeness(part, known), default="")
-            raise CourseError(
-                f"c.Deadlines.due names {part!r}, which is not in source/. "
-                f"Did you mean {nearest!r}? If the part is gone, delete its date."
-            )
+        _check_is_a_part("c.Deadlines.due", part, parts, "delete its date")
         due[part] = _due_date(part, written, zone)
     return Deadlines(zone, due, is_set=True, **rates)
 

@@ -4,10 +4,11 @@ import contextlib
 import os
 
 import pytest
-from courses import PART, grader_of, hand_in, make_course, needs_sandbox, solved
+from courses import PART, checkout, grader_of, hand_in, make_course, needs_sandbox, solved
 
 from autograder.checks.observing import Rules
-from autograder.corpus import cache, load_corpus, sources
+from autograder.corpus import cache, load_corpus
+from autograder.instructor.datasets import dataset_of
 from autograder.instructor.errors import CourseError
 from autograder.instructor.grading.grader import LARGE_CLASS
 from autograder.instructor.grading.remembering import Memory
@@ -18,7 +19,7 @@ from autograder.instructor.limits import Limits
 from autograder.lessons.multinomial import exercises
 
 pytestmark = needs_sandbox
-PREPARATION = Preparation(("autograder.lessons.multinomial.exercises",), with_corpus=True)
+PREPARATION = Preparation(("autograder.lessons.multinomial.exercises",))
 OPENING = """
 import ctypes, os, random, socket, subprocess, numpy as np
 from autograder.corpus import load_corpus
@@ -69,7 +70,7 @@ class Student(contextlib.closing):
 
 def new_starter(folder):
     load_corpus()
-    return Starter(Sandbox(folder, sources.choose(), Limits()))
+    return Starter(Sandbox(folder, dataset_of(checkout().master(PART)), Limits()))
 
 
 @pytest.fixture(scope="module")

@@ -211,7 +211,7 @@ def test_the_zip_carries_the_instructors_own_part_and_no_other_solution(course, 
     with opening.opened(ours) as opened:
         master, materials = opened.master(PART), bundle.master.materials
     assert bundle.master == replace(master, materials=materials)
-    assert Edition.of(ours.release(PART)) in bundle.master.editions
+    assert Edition.of(ours.releases(PART)) in bundle.master.editions
     assert replace(materials, folder=master.materials.folder) == master.materials
     assert (bundle.seed, bundle.limits) == (ours.seed(), ours.limits) and bundle.limits.seconds == 1
     assert bundle.others and "BEGIN SOLUTION" not in repr(bundle.others)
@@ -237,12 +237,12 @@ def test_the_other_user_is_refused_if_it_could_replace_a_private_folder(root):
     private.parent.chmod(0o777)
     code = f"""
 from pathlib import Path
-from autograder.corpus.sources import Source
+from autograder.instructor.datasets import Dataset
 from autograder.instructor.isolation.other_user import CourseError, OtherUser, Sandbox
 from autograder.instructor.limits import Limits
 private = (Path({str(private)!r}),)
 try:
-    OtherUser.in_place_of(Sandbox(Path("source"), Source(None), Limits(), private, "none"))
+    OtherUser.in_place_of(Sandbox(Path("source"), Dataset(), Limits(), private, "none"))
 except CourseError as error:
     print(error)
 """

@@ -37,7 +37,7 @@ OWN_PROBLEMS = 'c.Problems.seed = "spring-2027"'
 
 def packed(course, assignment, for_self_study=False):
     master = course.master(assignment)
-    return handout.contents(course, master, course.release(assignment), for_self_study)
+    return handout.contents(course, master, course.releases(assignment), for_self_study)
 
 
 @functools.cache

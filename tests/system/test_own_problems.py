@@ -10,6 +10,7 @@ from courses import (
     PART,
     Notebook,
     edit_master,
+    edition_of,
     feedback,
     graded,
     hand_in,
@@ -29,7 +30,6 @@ from autograder.instructor.grading import grade_notebook
 from autograder.instructor.grading.grader import Grader
 from autograder.instructor.intake import read_submission
 from autograder.instructor.marks.answers import Answer
-from autograder.instructor.master import Edition
 from autograder.instructor.reports import marking_page, marking_view
 from autograder.lessons.by_hand import Problem
 from autograder.lessons.multinomial.exercises import hand_values_are_right as check
@@ -122,7 +122,7 @@ def test_each_is_graded_on_what_they_saw_and_odd_ids_are_listed(folder):
 def judged(folder, master, notebook):
     """The status of the by-hand test, and whether the exercise may never have been asked."""
     hand_in(folder / "apart", "a", notebook)
-    grader = Grader(master, Course.at(folder).sandbox(False), seed=0)
+    grader = Grader(master, Course.at(folder).sandbox(master, False), seed=0)
     record = grader.grade(grader.read(folder / "apart" / "submitted" / "a" / PART))
     return record.verdicts["test_by_hand"].status, record.work.unasked == ["by_hand"]
 
@@ -144,7 +144,7 @@ def test_the_public_numbers_earn_nothing_without_an_id(folder):
 
 
 def test_a_notebook_that_went_out_before_the_seed_keeps_the_masters_table(folder):
-    master, before = Course.at(folder).master(PART), Edition.of(bytes(untouched()))
+    master, before = Course.at(folder).master(PART), edition_of(untouched())
     assert judged(folder, master.knowing([before], []), PUBLIC) == ("not attempted", True)
     master = master.knowing([before], [before])
     assert judged(folder, master, PUBLIC) == ("right", False)
@@ -167,7 +167,7 @@ def test_gradescope_asks_for_an_id_of_all_but_the_solution(folder, tmp_path):
     made = Bundle(course.master(PART), [], 0, course.limits, "", Container(), ["test_by_hand"])
     for name, content in made.files().items():
         files.write(tmp_path / name, content)
-    bundle, sandbox = Bundle.read(tmp_path), course.sandbox(False)
+    bundle, sandbox = Bundle.read(tmp_path), course.sandbox(course.master(PART), False)
     hand_in(tmp_path, "a", PUBLIC)
     public = read_submission(tmp_path / "submitted" / "a" / PART, bundle.master, [], bundle.limits)
     for handed, status in [(public, "not attempted"), (rounds.solution(bundle.master), "right")]:

@@ -24,7 +24,7 @@ from courses import (
 )
 from helpers import ROOT
 
-from autograder.corpus import sources
+from autograder.instructor.datasets import Dataset
 from autograder.instructor.errors import CourseError
 from autograder.instructor.isolation import sandbox
 from autograder.instructor.limits import Limits
@@ -120,4 +120,4 @@ def test_grading_does_not_start_if_the_sandbox_would_show_the_masters(course, mo
 @needs_sandbox
 def test_a_hidden_folder_inside_another_leaves_no_name_behind():
     """As when `grade_notebook` is given a master in the checkout."""
-    assert not sandbox.Sandbox.best(ROOT / "source" / PART, sources.choose(), Limits()).unavailable
+    assert not sandbox.Sandbox.best(ROOT / "source" / PART, Dataset(), Limits()).unavailable

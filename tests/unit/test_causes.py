@@ -8,7 +8,8 @@ from courses import PART, checkout, hand_in, solved
 from helpers import define
 
 from autograder.checks.verdicts import NOT_ATTEMPTED, RIGHT, WRONG, Verdict
-from autograder.instructor.grading.grader import Grader, _rank
+from autograder.instructor.grading.grader import Grader
+from autograder.instructor.grading.with_checks import rank
 from autograder.lessons.multinomial import exercises as check
 
 
@@ -27,28 +28,29 @@ def test_the_more_telling_verdict_is_chosen_whatever_its_words():
     wrong = Verdict("", WRONG, "Your notebook does not define `KeyError`: has no method")
     best_first = [
         replace(wrong, status=RIGHT),
+        replace(wrong, partial_credit=0.5),
         replace(wrong, mistake="no-prior"),
         wrong,
         replace(wrong, error_type="KeyError"),
         replace(wrong, status=NOT_ATTEMPTED),
         replace(wrong, absence="undefined"),
     ]
-    assert all(_rank(better) < _rank(worse) for better, worse in pairwise(best_first))
+    assert all(rank(better) < rank(worse) for better, worse in pairwise(best_first))
 
 
 def test_grading_goes_by_what_happened_and_not_by_what_an_error_says(tmp_path):
-    grader = Grader(checkout().master(PART), checkout().sandbox(False), seed=0)
+    master = checkout().master(PART)
+    grader = Grader(master, checkout().sandbox(master, False), seed=0)
     start = solved().without_demonstrations().adding("import absent", after="setup")
 
     def graded(line):
         hand_in(tmp_path, "a", start.beginning("posteriors", line))
         record = grader.grade(grader.read(tmp_path / "submitted" / "a" / PART))
-        return record.verdicts["test_posteriors"], record.doubts
+        return record.verdicts["test_posteriors"], record.queries
 
-    verdict, doubts = graded("absent.help()")
+    verdict, queries = graded("absent.help()")
     assert "because `import absent` failed" in verdict.message
-    assert doubts == [
-        "Lost points for lack of a package or file: `ModuleNotFoundError`: No module named 'absent'"
-    ]
-    verdict, doubts = graded("raise ValueError(\"`ImportError`: name 'absent' is not defined\")")
-    assert "because" not in verdict.message and not doubts
+    assert list(queries) == ["test_posteriors"]
+    assert "ModuleNotFoundError: No module named 'absent'" in queries["test_posteriors"]
+    verdict, queries = graded("raise ValueError(\"`ImportError`: name 'absent' is not defined\")")
+    assert "because" not in verdict.message and not queries

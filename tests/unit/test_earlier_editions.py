@@ -10,6 +10,7 @@ from courses import (
     Notebook,
     checkout,
     edit_master,
+    edition_of,
     hand_in,
     make_course,
     new_cell,
@@ -26,7 +27,7 @@ from autograder.instructor.intake.work import Work
 from autograder.instructor.limits import Limits
 from autograder.instructor.master import Edition
 
-RIGHT, FIRST = solved(written=True), Edition.of(bytes(untouched()))
+RIGHT, FIRST = solved(written=True), edition_of(untouched())
 TEST, NOTE = "test_log_priors", new_cell("I keep some notes of my own down here. " * 4, "markdown")
 PROMPT = new_cell("### Question C: More\n\nWhy is that so?", "markdown")
 QUESTION = new_cell("Because.", "markdown", grade_id="more", solution=True, points=2)
@@ -61,7 +62,7 @@ def edited(tmp_path):
         edit_master(make_course(tmp_path), edit)
         course = Course.at(tmp_path)
         release = course.release(PART)
-        master = course.master(PART).knowing([FIRST, Edition.of(release)], [FIRST])
+        master = course.master(PART).knowing([FIRST, Edition.of({PART: release})], [FIRST])
         return master, Notebook(json.loads(release))
 
     return master_and_release
@@ -90,7 +91,7 @@ def test_an_edition_is_plain_data():
 @pytest.mark.parametrize("text", ["", b"\xff", "[]", "{}", '{"cells": {}}', '{"cells": [{}]}'])
 def test_what_is_no_notebook_is_no_edition(text):
     with pytest.raises(ValueError, match="not a notebook"):
-        Edition.of(text)
+        Edition.of({PART: text})
 
 
 EDITS = {
@@ -125,12 +126,12 @@ def test_a_students_own_edit_or_deletion_is_still_reported(edited, read):
 def test_an_earlier_set_up_runs_only_for_a_name_that_an_answer_needs(read):
     lines = "import math\nfrom autograder.gone import check\nunused = __import__('os')._exit(1)\n"
     setup = lines + RIGHT.source("setup")
-    older = Edition.of(bytes(untouched().changed("setup", source=setup)))
+    older = edition_of(untouched().changed("setup", source=setup))
     master = checkout().master(PART).knowing([older], [older])
     notebook = RIGHT.changed("setup", source=setup).beginning("log_priors", "math.log(1)")
     work = read(notebook, master)
     assert not work.repairs and not work.others()
-    record = Grader(master, checkout().sandbox(False), seed=0).grade(work)
+    record = Grader(master, checkout().sandbox(master, False), seed=0).grade(work)
     assert {verdict.status for verdict in record.verdicts.values()} == {"right"}
     assert not record.doubts
 
@@ -174,7 +175,7 @@ def test_an_exercise_added_later_is_unasked_unless_it_is_answered(edited, read):
 def test_an_exercise_made_out_of_a_demonstration_was_never_asked(edited, read):
     master, _ = edited(with_exercise)
     shown = new_cell("def double(x):\n    return 2 * x")
-    older = Edition.of(bytes(untouched().adding(shown, TEST, "double")))
+    older = edition_of(untouched().adding(shown, TEST, "double"))
     assert read(RIGHT.adding(shown, TEST, "double"), master.knowing([older], [])).unasked == [
         "double"
     ]

@@ -1,4 +1,4 @@
-"""The three editions that are generated from each master."""
+"""The three editions that are generated from a lesson's master. Others have only a release."""
 
 import os
 import re
@@ -14,10 +14,11 @@ from nbclient.exceptions import CellExecutionError
 from ... import files
 from ...checks.outline import STUDENT_ONLY
 from ...checks.recorded import SUFFIX
-from ...corpus import cache, sources
+from ...corpus import cache
 from ...study import copies
 from ...study.overview import start_page
 from ..course import Course
+from ..datasets import dataset_of
 from ..errors import CourseError
 from ..finishing import FETCH, finish
 from ..ledger import opening
@@ -26,7 +27,7 @@ from ..package import files_used_by
 from ..stored import digest
 from .self_study import links_around, self_study
 
-ROLE_KEYS = ("grade", "grade_id", "locked", "points", "schema_version", "solution")
+ROLE_KEYS = ("grade", "grade_id", "locked", "points", "schema_version", "solution", "task")
 
 
 def build(course: Course, assignment: str, execute: bool = True) -> list[Path]:
@@ -67,7 +68,7 @@ def _path(course: Course, edition: str, assignment: str) -> Path:
 
 def _stale_start_page(course: Course) -> tuple[Any, ...]:
     """Its path and text. It is made from the releases, in which nobody works."""
-    releases = {part: course.folder("release", part) for part in course.assignments()}
+    releases = {part: course.folder("release", part) for part in course.lessons()}
     found = [(part, path) for part in releases for path in sorted(releases[part].glob("*.ipynb"))]
     page = start_page((f"{part}/{path.name}", path.read_bytes()) for part, path in found)
     path = course.root / copies.EDITION / copies.START
@@ -78,20 +79,21 @@ def _stale_start_page(course: Course) -> tuple[Any, ...]:
 def _stale_copies(course: Course, assignment: str) -> Iterator[tuple[Path, bytes]]:
     """All that needs no executing."""
     master = course.master(assignment)
-    name, everything = f"{master.notebook}.ipynb", master.materials.contents(secret_too=True)
-    release = master.materials.contents() | {name: course.release(assignment).encode()}
+    release = master.materials.contents()
+    release |= {
+        f"{name}.ipynb": text.encode() for name, text in course.releases(assignment).items()
+    }
     for recording in course.folder("release", assignment).glob(f"*{SUFFIX}"):
         release.pop(f"{recording.stem}.py", None)  # `handout` has put one with no answers there
-    links, solution = (
-        links_around(course, assignment),
-        quote(f"../../solutions/{assignment}/{name}"),
-    )
-    for_readers = self_study(bare(course, master, keep_roles=True), master, links, solution)
-    for folder, contents in {
-        course.folder("release", assignment): release,
-        course.root / copies.EDITION / assignment: everything | {name: text(for_readers).encode()},
-        course.root / "solutions" / assignment: everything,
-    }.items():
+    editions = {course.folder("release", assignment): release}
+    if course.is_lesson(assignment):
+        name, everything = f"{master.notebook}.ipynb", master.materials.contents(secret_too=True)
+        links, solution = links_around(course, assignment), f"../../solutions/{assignment}/{name}"
+        notebook = self_study(bare(course, master, keep_roles=True), master, links, quote(solution))
+        for_readers = everything | {name: text(notebook).encode()}
+        editions[course.root / copies.EDITION / assignment] = for_readers
+        editions[course.root / "solutions" / assignment] = everything
+    for folder, contents in editions.items():
         for name, content in contents.items():
             if not (folder / name).exists() or (folder / name).read_bytes() != content:
                 yield folder / name, content
@@ -110,10 +112,11 @@ def _worked_solution(course: Course, master: Master) -> Any:
 
 def _stale_solution(course: Course, assignment: str) -> tuple[Path, Any] | None:
     """Executing is slow, so a solution carries a digest of all that its outputs depend on."""
+    if not course.is_lesson(assignment):
+        return None
     master = course.master(assignment)
     path, notebook = _path(course, "solutions", assignment), _worked_solution(course, master)
-    own = [code for name, code in master.materials.contents(True).items() if name.endswith(".py")]
-    code = [*_sources(notebook), *(code.decode(errors="replace") for code in own)]
+    code = [*_sources(notebook), *master.materials.modules()]
     package = [file.read_text(encoding="utf-8") for file in files_used_by("\n".join(code))]
     notebook.metadata["bayes_course"] = {"package": digest(package, master.materials.digests)}
     try:
@@ -126,7 +129,7 @@ def _stale_solution(course: Course, assignment: str) -> tuple[Path, Any] | None:
 
 
 def _executed(notebook: Any, master: Master) -> Any:
-    sources.choose(fall_back=False)
+    dataset_of(master)  # the practice corpus must not stand in unasked
     metadata = dict(notebook.metadata)
     for _ in range(2):  # again if the first run had to fill the cache, and printed its progress
         cached = set(cache.folder().glob("*"))

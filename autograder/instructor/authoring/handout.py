@@ -16,6 +16,7 @@ from ..own_problems import course_value
 from ..package import PACKAGE, TEMPLATE, student_requirements
 from .stand_ins import CannotRecord
 from .student_package import with_answers, without_answers
+from .vetting import vet
 
 INSTRUCTIONS = """\
 {title}
@@ -42,10 +43,13 @@ On Google Colab, install nothing. Open {notebook} with File > Upload notebook, u
 
 
 def write(course: Course, assignment: str, with_corpus: bool) -> list[str]:
-    """Write the zip, if the master's own solution passes. Returns what to tell the instructor."""
-    master, release = course.master(assignment), course.release(assignment)
-    course.grader(master, for_students=False).prove()
-    packed = contents(course, master, release)
+    """Write the zip, if the master passes its vetting. Returns what to tell the instructor."""
+    master = vet(course, assignment)
+    if course.is_lesson(assignment) or re.search(r"\bautograder\.\w", master.code()):
+        packed = contents(course, master, course.releases(assignment))
+    else:
+        packed = {f"{name}.ipynb": text for name, text in course.releases(assignment).items()}
+        packed |= master.materials.contents()
     with opening.opened(course) as opened:
         opened.note_edition(assignment, "handout", is_given_out=True)
     said = [f"Kept back: {name} ({why})" for name, why in master.materials.kept_back.items()]
@@ -56,16 +60,17 @@ def write(course: Course, assignment: str, with_corpus: bool) -> list[str]:
         packed[archive.NAME] = source.read_bytes()
     files.write(path := course.root / "handouts" / f"{assignment}.zip", zipped(assignment, packed))
     listed = dict.fromkeys(re.sub(rf"^({PACKAGE.name}/).*", r"\1", name) for name in packed)
-    holds = f"The solution earns all its points. The handout holds: {', '.join(listed)}"
-    return [holds, *said, f"Hand out {path}"]
+    proof = "" if master.students_files else "The solution earns all its points. "
+    holds = f"{proof}The handout holds: {', '.join(listed)}"
+    return [holds, *said, f"It will be graded {master.method.in_words}.", f"Hand out {path}"]
 
 
 def contents(
-    course: Course, master: Master, edition: str, for_self_study: bool = False
+    course: Course, master: Master, notebooks: dict[str, str], for_self_study: bool = False
 ) -> dict[str, str | bytes]:
     notebook, own = f"{master.notebook}.ipynb", master.materials.contents(for_self_study)
     ours: dict[str, str | bytes] = {
-        notebook: edition,
+        **{f"{name}.ipynb": text for name, text in notebooks.items()},
         "README.txt": INSTRUCTIONS.format(
             title=master.title, notebook=notebook, part=master.assignment
         ),
@@ -85,7 +90,8 @@ def contents(
 def _unpack(packed: dict[str, str | bytes], course: Course, assignment: str) -> Path:
     """On a hub, students then need no installed package, which would hold the answers."""
     shutil.rmtree((folder := course.folder("release", assignment)) / PACKAGE.name, True)
-    for name in packed.keys() - {"README.txt", "requirements.txt"}:
+    ours = {"README.txt", "requirements.txt"} if course.is_lesson(assignment) else set()
+    for name in packed.keys() - ours:
         files.write(folder / name, packed[name])
     return folder
 

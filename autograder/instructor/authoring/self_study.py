@@ -8,6 +8,7 @@ from ...checks.outline import (
     ANSWER,
     OWN_PROBLEM,
     SETUP,
+    TASK,
     TEST,
     WRITTEN,
     Cell,
@@ -40,7 +41,7 @@ def self_study(notebook: Any, master: Master, links: str, solution: str) -> Any:
             pictures = {"attachments": cell.attachments} if "attachments" in cell else {}
             model = folded.format(cell.source)
             cells.append(new_markdown_cell(model, id=f"{known.id}-model", **pictures))
-        if known.role in (ANSWER, WRITTEN):
+        if known.role in (ANSWER, WRITTEN, TASK):
             cell.source = known.released
             drop_unused_pictures(cell)
         if known in master.having(SETUP)[-1:]:
@@ -82,7 +83,7 @@ def _another_one(exercise: ExerciseCells) -> list[Any]:
 
 
 def links_around(course: Course, assignment: str) -> str:
-    parts = course.assignments()
+    parts = course.lessons()
     place = parts.index(assignment)
     before = [_link(course, part, "← {}") for part in parts[:place][-1:]]
     after = [_link(course, part, "Next: {} →") for part in parts[place + 1 :][:1]]

@@ -17,7 +17,7 @@ from ..grading import workers
 from ..grading.records import Record
 from ..ledger import downloads, folders, opening
 from ..ledger.attempts import attempts, folder_state, judgement, students
-from ..ledger.events import Exported, Folder, HandedIn, Judged, Removed, Restored, Voided
+from ..ledger.events import Accepted, Exported, Folder, HandedIn, Judged, Removed, Restored, Voided
 from ..ledger.marks import answer_digests
 from ..ledger.opening import OpenCourse
 from ..ledger.results import voided
@@ -28,6 +28,7 @@ from ..stored import file_digest
 from .publishing import publish
 
 SOURCE = "grade"
+EVERYONE = "all"
 
 
 def grade(
@@ -41,11 +42,13 @@ def grade(
     unvoid: Sequence[str] = (),
     remove: Sequence[str] = (),
     restore: Sequence[str] = (),
+    accept: Sequence[str] = (),
 ) -> ClassReport:
     """Take a download in, grade what has changed, and publish the results.
 
     `only` names one student, who is graded afresh; the report still has the whole class. `void`
-    and `unvoid` name exercises, and `remove` and `restore` students' submissions.
+    and `unvoid` name exercises, and `remove` and `restore` students' submissions. `accept` names
+    the students, or "all", whose lost points are to count although the cause may be ours.
     """
     course.master_path(assignment)  # a wrong name stops the run before anything has changed
     if only is not None and download:
@@ -60,7 +63,7 @@ def grade(
             downloads.import_download(course, ledger, opened.master(assignment), download)
         folders.look_at_submitted(course, ledger, assignment, trusted=only)
         known = students(ledger, assignment)
-        for student in [*remove, *([] if only is None else [only])]:
+        for student in [*remove, *(set(accept) - {EVERYONE}), *([] if only is None else [only])]:
             _check_student(assignment, student, known)
         if not known:
             place = shortest(course.folder("submitted", assignment, "STUDENT"))
@@ -68,6 +71,7 @@ def grade(
                 f"There is nothing to grade. Name a download, or put notebooks in {place}."
             )
         removals = [_remove(opened, assignment, student) for student in dict.fromkeys(remove)]
+        _accept(opened, assignment, accept)  # before grading, which could bring new causes
         wanted = [only] if only else students(ledger, assignment)
         regraded = judge(opened, assignment, wanted, jobs, afresh=force or bool(only))
         report = publish(opened, assignment)
@@ -85,7 +89,7 @@ def judge(
     master = opened.master(part)
     sources = [course.folder("source", name).glob("*.ipynb") for name in course.assignments()]
     masters = [file_digest(path) for paths in sources for path in paths]
-    setup = cache.key(master, masters, course.settings.digest, course.grader_digest())
+    setup = cache.key(master, masters, course.settings.digest, course.grader_digest(master))
 
     def note_key(judged: Judged) -> str:
         """In the cache, this says that grading again would give the very same record."""
@@ -123,10 +127,11 @@ def judge(
             if folders.files_digest(folder) != attempt.files:  # replaced while it was graded
                 continue
             reused = previous(attempt)
-            if record.verdicts and not (reused and reused.fingerprint == record.fingerprint):
+            is_reused = reused and reused.fingerprint == record.fingerprint and not reused.queries
+            if record.verdicts and not is_reused:
                 have_run.add(attempt.student)
             judged = _add_judgement(opened, attempt, record)
-            if not record.failure:  # that may have come from outside, so the next run tries again
+            if not (record.failure or record.queries):  # or the next run tries again
                 cache.put(note_key(judged), True)
     return len(have_run)
 
@@ -172,6 +177,21 @@ def _void(opened: OpenCourse, part: str, void: Sequence[str], unvoid: Sequence[s
         raise CourseError("That would leave no points. Give the part a weight of 0 instead.")
     for name in sorted(before ^ after):
         opened.ledger.add(Voided(part=part, source=SOURCE, exercise=name, is_void=name in after))
+
+
+def _accept(opened: OpenCourse, part: str, names: Sequence[str]) -> None:
+    """Settle the causes that the last run has told of, in each attempt that could count."""
+    ledger = opened.ledger
+    for student in students(ledger, part) if EVERYONE in names else names:
+        count = 0
+        for attempt in _attempts_to_judge(opened, part, [student]):
+            judged = judgement(ledger, attempt)
+            if judged and (queries := ledger.record(judged.record).queries):
+                about: dict = {"part": part, "student": student, "source": SOURCE}
+                ledger.add(Accepted(files=judged.files, queries=queries, **about))
+                count += 1
+        if not count and student in names:
+            opened.course.warn(f"There was nothing to accept for {student}.")
 
 
 def _remove(opened: OpenCourse, part: str, student: str) -> str:

@@ -68,6 +68,8 @@ def _parts_with_moved_penalties(opened: OpenCourse, part: str) -> list[str]:
     for other in sorted({*ledger.parts(HandedIn)} & {*opened.course.assignments()} - {part}):
         if not any(event.is_late for event in ledger.find(Reported, other)):
             continue
+        if opened.broken_masters([other]):  # it is published when it has been mended
+            continue
         for student, result in opened.results(other).by_student.items():
             before = ledger.last(Reported, other, student)
             if before and (before.penalty, before.status) != (result.penalty, result.status):

@@ -10,7 +10,7 @@ from ..ledger.events import HandedIn, Identified, Removed
 from ..ledger.lateness import Calendar
 from ..ledger.opening import OpenCourse
 from ..ledger.people import People, Person
-from ..ledger.results import outside_names
+from ..ledger.results import outside_names, results_without_master
 from ..ledger.store import Ledger
 from ..marks.term import TermRow
 from ..reports import history as telling
@@ -36,9 +36,11 @@ def term(course: Course, same: Sequence[str] = (), different: Sequence[str] = ()
                     f"{part} was graded, but is no longer in source/. Put it back, or set "
                     "c.Term.weights without it."
                 )
-        reports = [publish(opened, part) for part in taken_in if part in weights]
+        broken = opened.broken_masters(weights)
+        reports = [publish(opened, p) for p in taken_in if p in weights and p not in broken]
         people = People(ledger)
-        found = {name: opened.results(name, people).by_person for name in weights}
+        found = {name: results_without_master(people, error) for name, error in broken.items()}
+        found |= {n: opened.results(n, people).by_person for n in weights if n not in broken}
     everyone = sorted((p for p in people.everyone if not p.members), key=lambda person: person.id)
     rows = [TermRow(p, {name: found[name][p] for name in weights}, weights) for p in everyone]
     for row in rows:
@@ -46,6 +48,7 @@ def term(course: Course, same: Sequence[str] = (), different: Sequence[str] = ()
     notes = [f"In {r.master.assignment}, {line}" for r in reports for line in r.moves]
     notes += [line for report in reports for line in report.other_moves]
     notes += [warning for report in reports for warning in report.warnings()]
+    notes += [f"{name} has no results, so the totals wait. {why}" for name, why in broken.items()]
     if left_out := sorted({*with_marks} - weights.keys()):
         notes.append(f"Not in c.Term.weights, and so left out: {', '.join(left_out)}.")
     table = TermTable(course.root / "results" / "term.csv", weights, rows, notes)
@@ -63,7 +66,8 @@ def history(course: Course, student: str, part: str | None = None) -> list[str]:
         moves, person = [], _person_in_history(ledger, People(ledger), student)
         for name in sorted({name for name, _ in person.work + person.team_work}):
             if name in course.assignments() and part in (None, name):
-                moves += publish(opened, name).moves_told()
+                broken = opened.broken_masters([name])
+                moves += [str(broken[name])] if broken else publish(opened, name).moves_told()
         people = People(ledger)
         person = _person_in_history(ledger, people, student)
         lines = telling.history(ledger, people, person, course.settings.deadlines.time_zone, part)

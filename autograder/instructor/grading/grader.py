@@ -1,51 +1,56 @@
 """From one student's work to a record of verdicts."""
 
-import contextlib
 import functools
-import io
+import hashlib
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from ...checks.outline import ANSWER, TEST
-from ...checks.verdicts import NOT_ATTEMPTED, RIGHT, Verdict
-from ...corpus import load_ahead
-from ..errors import CourseError
-from ..intake import read_submission
-from ..intake.work import OWN, OwnCell, Work
-from ..isolation import program
-from ..isolation.remote import CannotFinish, RemoteNotebook
+from ...checks.outline import TEST
+from ...checks.verdicts import RIGHT, Verdict
+from ..errors import BrokenMaster
+from ..intake import files_beside, read_submission
+from ..intake.work import Work
+from ..isolation import kernel, program
+from ..isolation.kernel_cells import cells_to_run
+from ..isolation.remote import CannotFinish
 from ..isolation.sandbox import Sandbox
 from ..isolation.starting import Starter
 from ..master import Master
 from ..package import all_files
 from ..stored import digest
+from . import with_checks
+from .in_kernel import Files, KernelJudge, outputs_for_markers
 from .judging import Judge
-from .records import Record
+from .records import Findings, Record
 from .remembering import Memory
 
-# Errors that a student's own machine would not have raised.
-LACKING = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "URLError")
-
+CHECK_THE_LIMITS = "Check the master, and the limits in nbgrader_config.py."
 LARGE_CLASS = 30  # in which somebody will import scikit-learn
 
 
 class Grader:
+    """Grades one assignment, by the master's method."""
+
     def __init__(
         self, master: Master, sandbox: Sandbox, seed: int, others: Sequence[Master] = ()
     ) -> None:
         self.master, self.sandbox, self.seed, self.others = master, sandbox, seed, others
-        load_ahead()  # a student's process can only read the cache
+        sandbox.dataset.prepare()
         code = [path.read_bytes() for path in all_files()]
         libraries = map(version, ("numpy", "scipy", "scikit-learn"))
-        self.versions = digest(sandbox.corpus.fingerprint(), code, *libraries)
-        self._judge, self._starter = Judge(master, seed), Starter(sandbox)
+        self.versions = digest(sandbox.dataset.fingerprint(), code, *libraries)
+        self._starter = Starter(sandbox)
+        self._judge, self._kernel_judge = Judge(master, seed), KernelJudge(master, self._starter)
         self._proven = False
 
     def expect(self, students: int) -> None:
         """Start the processes that theirs will be forks of, and go on while those get ready."""
+        if self.master.is_ordinary:
+            self._starter.prepare(kernel.PREPARATION)
+            return
         usual = program.preparation(self.master)
         self._starter.prepare(usual)
         if students >= LARGE_CLASS:
@@ -54,115 +59,115 @@ class Grader:
     def read(self, folder: Path) -> Work:
         return read_submission(folder, self.master, self.others, self.sandbox.limits)
 
-    def grade(self, work: Work, previous: Record | None = None) -> Record:
-        """Reuses the previous verdicts if nothing that they depend on has changed."""
+    def grade(
+        self, work: Work, previous: Record | None = None, folder: Path | None = None
+    ) -> Record:
+        """Judge the work. The previous verdicts serve if nothing that they depend on has changed.
+
+        For an ordinary assignment, the other files in the student's `folder` lie beside it.
+        """
         record = self.blank_record(work)
         if work.flag:
             return record
+        files = files_beside(folder) if folder and self.master.is_ordinary else {}
+        if files:
+            record.files = digest({n: hashlib.sha256(files[n]).hexdigest() for n in files})
         fingerprint = digest(
-            (work.code, work.layout, work.former_setup, work.needs_id),
+            (work.code, work.layout, work.former_setup, work.needs_id, record.files),
+            (work.python, work.missing, sorted(work.outputs)),
             [(cell.role, cell.source) for cell in self.master.cells if cell.kind == "code"],
             (record.tests, self.seed, self.versions, self.sandbox.limits, record.unprotected),
         )
-        if previous and previous.fingerprint == fingerprint:
-            verdicts, doubts = previous.verdicts, previous.doubts
-        else:
-            has_passed_before = self._memory and self._memory.recalled
-            if not has_passed_before:
-                self.prove()
-            try:
-                verdicts, doubts = self._verdicts(work)
-            except CannotFinish as cause:
-                self.prove()
-                return replace(record, failure=str(cause))
-            if any(verdict.status != RIGHT for verdict in verdicts.values()):
-                self.prove()  # nobody loses a point on the word of an earlier run
-        return replace(record, verdicts=verdicts, doubts=doubts, fingerprint=fingerprint)
+        if previous and previous.fingerprint == fingerprint and not previous.queries:
+            return replace(previous, work=work)
+        has_passed_before = self._memory and self._memory.recalled
+        if not has_passed_before:
+            self.prove()
+        try:
+            found = self._findings(work, files)
+            found.outputs |= self._outputs_not_saved(work)
+        except CannotFinish as cause:
+            self.prove()
+            return replace(record, failure=str(cause))
+        if any(verdict.status != RIGHT for verdict in found.verdicts.values()):
+            self.prove()  # nobody loses a point on the word of an earlier run
+        found.doubts = list(dict.fromkeys(found.doubts))
+        return replace(record, fingerprint=fingerprint, **vars(found))
 
     def blank_record(self, work: Work) -> Record:
         return Record(
             work,
             tests=self.master.tests_digest,
-            corpus=self.sandbox.corpus.name,
+            corpus=self.sandbox.dataset.name,
             unprotected=self.sandbox.unavailable,
         )
 
     def prove(self) -> None:
-        """A broken test or too tight a limit must stop the run, not zero the class."""
+        """Run the solution, once: a broken test or too tight a limit must not zero the class.
+
+        With checks, a failure stops the run. An ordinary assignment may have a test that its
+        master has no solution for, so there those who fail that test wait for a decision.
+        """
         if self._proven:
             return
         memory = self._memory  # its trials are taken up now, before any is drawn
-        cells = [OwnCell("code", cell.source, [cell.name]) for cell in self.master.having(ANSWER)]
-        layout = [OWN if c.role == ANSWER else c.id for c in self.master.cells if c.kind == "code"]
-        advice = "Check the master, and the limits in nbgrader_config.py."
-        try:
-            verdicts, _ = self._verdicts(Work(cells=cells, layout=layout), is_solution=True)
-        except CannotFinish as cause:
-            raise CourseError(
-                f"The master's own solution cannot be run: {cause}\n{advice}"
-            ) from cause
-        for name, verdict in verdicts.items():
-            if verdict.status != RIGHT:
-                raise CourseError(
-                    f"The master's own solution fails {name}:\n{verdict.text()}\n{advice}"
-                )
+        failures = self.failures_of_the_solution()
+        if failures and not self.master.is_ordinary:
+            raise BrokenMaster(self.master.assignment, failures)
         self._proven = True
         if memory:
             memory.keep()
 
+    def failures_of_the_solution(self) -> list[str]:
+        """Return a paragraph on each test that the master's own solution does not pass."""
+        try:
+            if self.master.is_ordinary:
+                verdicts = self._kernel_judge.solution_verdicts
+            else:
+                verdicts = self._findings(Work.solution_of(self.master), is_solution=True).verdicts
+        except CannotFinish as cause:
+            fault = f"The master's own solution cannot be run: {cause}\n{CHECK_THE_LIMITS}"
+            raise BrokenMaster(self.master.assignment, [fault]) from cause
+        return [
+            f"The master's own solution fails {name}:\n{verdict.text()}"
+            for name, verdict in verdicts.items()
+            if verdict.status != RIGHT
+        ]
+
+    def verdicts_on_the_release(self) -> dict[str, Verdict]:
+        """Return what a student would get for handing in the notebook as they got it."""
+        layout = [cell.id for cell in self.master.cells if cell.kind == "code"]
+        return self._findings(Work(layout=layout), self.master.materials.contents()).verdicts
+
     @functools.cached_property
     def _memory(self) -> Memory | None:
         """None without a sandbox, where students' code could read and change what is kept."""
-        if self.sandbox.unavailable:
+        if self.sandbox.unavailable or self.master.is_ordinary:
             return None
         code = [(cell.role, cell.source) for cell in self.master.cells if cell.kind == "code"]
         key = digest(code, self.master.tests_digest, self.seed, self.versions, sys.version)
         return Memory(key, program.preparation(self.master).modules)
 
-    def _verdicts(
-        self, work: Work, is_solution: bool = False
-    ) -> tuple[dict[str, Verdict], list[str]]:
-        """Each test is judged where it stands and, if it fails there, after the last cell."""
-        verdicts: dict[str, Verdict] = {}
+    def _findings(
+        self, work: Work, files: Files | None = None, is_solution: bool = False
+    ) -> Findings:
+        if self.master.is_ordinary:
+            return self._kernel_judge.findings(work, files or {})
+        return with_checks.findings(self.master, self._judge, self._starter, work, is_solution)
 
-        def go_through(notebook: RemoteNotebook, may_retry: bool) -> None:
-            with contextlib.closing(notebook):
-                for name in notebook.tests():
-                    if name not in verdicts or may_retry and verdicts[name].status != RIGHT:
-                        new = self._judge.verdict(name, notebook, work.needs_id, is_solution)
-                        verdicts[name] = min(verdicts.get(name, new), new, key=_rank)
-
-        with contextlib.redirect_stdout(io.StringIO()), self.master.materials.within_reach():
-            steps = program.as_in_jupyter(self.master, work)
-            first = RemoteNotebook(self._starter, self.master, steps)
-            self._starter.prepare(first.preparation)
-            go_through(first, may_retry=True)
-            limits_hit = first.limits_hit
-            # A crash may have come from outside, as when the machine ran out of memory.
-            has_crashed = any(seen.has_crashed for seen in limits_hit)
-            may_retry = any(verdict.status != RIGHT for verdict in verdicts.values()) and (
-                has_crashed or not program.is_straightforward(self.master, work, steps)
-            )
-            if may_retry or len(verdicts) < len(self.master.having(TEST)):
-                steps = program.after_the_last_cell(self.master, work)
-                second = RemoteNotebook(
-                    self._starter, self.master, steps, first.used, restores=True
-                )
-                go_through(second, may_retry)
-                limits_hit = limits_hit + second.limits_hit
-        ordered = {t.name: verdicts[t.name] for e in self.master.exercises for t in e.tests}
-        lacking = [v.error.partition("\n")[0] for v in ordered.values() if v.error_type in LACKING]
-        doubts = [f"Lost points for lack of a package or file: {error}" for error in lacking[:1]]
-        doubts += [f"Hit a limit: {seen.message}" for seen in limits_hit]
-        return ordered, list(dict.fromkeys(doubts))
-
-
-def _rank(verdict: Verdict) -> tuple[bool, ...]:
-    """Of two verdicts on one test, the student gets the better, or else the more telling."""
-    return (
-        verdict.status != RIGHT,
-        verdict.absence == "undefined",
-        verdict.status == NOT_ATTEMPTED,
-        not verdict.mistake,
-        bool(verdict.error_type),
-    )
+    def _outputs_not_saved(self, work: Work) -> dict[str, list[str]]:
+        """Run a notebook with checks in a kernel, if its hand-marked code came without outputs."""
+        master = self.master
+        with_code = {name for cell in work.code for name in cell.answers}
+        lacking = with_code & {*master.marked_with.values()} - work.outputs.keys()
+        if master.is_ordinary or not lacking:
+            return {}
+        cells = [cell for cell in cells_to_run(master, work) if cell.role != TEST]
+        while cells and master.marked_with.get(cells[-1].id) not in lacking:
+            cells.pop()
+        name, files = master.notebooks[master.notebook], master.materials.contents()
+        try:
+            runs, _ = kernel.run_all(self._starter, name, files, cells)
+        except CannotFinish as cause:
+            return {answer: [str(cause)] for answer in sorted(lacking)}
+        return outputs_for_markers(master, runs)

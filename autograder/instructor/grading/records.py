@@ -3,9 +3,19 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...checks.outline import TEST, Cell
+from ...checks.outline import TASK, TEST, Cell
 from ...checks.verdicts import RIGHT, Verdict
 from ..intake.work import Work
+
+
+@dataclass
+class Findings:
+    """What running a student's work has shown. `Record` explains the fields."""
+
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
+    queries: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -18,6 +28,9 @@ class Record:
     corpus: str = ""
     unprotected: str = ""  # why there was no sandbox
     doubts: list[str] = field(default_factory=list)  # what in its grading a person should see
+    queries: dict[str, str] = field(default_factory=dict)  # by test: why its loss may be ours
+    outputs: dict[str, list[str]] = field(default_factory=dict)  # of hand-marked code, run here
+    files: str = ""  # a digest of the student's other files, if those were used
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Record":
@@ -30,7 +43,7 @@ class Record:
 
     def credit(self, cell: Cell) -> float | None:
         """A graded cell's automatic score, or None if a person must give it."""
-        if self.flag:
+        if self.flag or cell.role == TASK:
             return None
         if cell.role != TEST:
             return None if self.work.answer(cell.name) else 0

@@ -122,7 +122,7 @@ def _end_with_parent() -> None:
 
 def _graded_by(grader: Grader, folder: Path, previous: Record | None) -> Record:
     try:
-        return grader.grade(grader.read(folder), previous)
+        return grader.grade(grader.read(folder), previous, folder)
     except CourseError:
         raise
     except Exception as error:

@@ -27,7 +27,9 @@ def in_present_wording(handed: Matched, master: Master) -> tuple[Matched, list[s
     for cell, original in handed:
         text = squeezed(cell.source)
         names = names_by_wording.get(text, []) if cell.kind == "code" else []
-        if original is None:
+        if original is None and master.is_ordinary:
+            is_former = False
+        elif original is None:
             is_former = bool(names)
             original = next((present[name] for name in names if name in present), None)
         elif original.role in (TEST, SETUP) and text not in wordings(original):

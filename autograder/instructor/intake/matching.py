@@ -6,10 +6,21 @@ import re
 import warnings
 from dataclasses import replace
 
-from ...checks.outline import ANSWER, OWN_PROBLEM, PROSE, SETUP, TEST, WRITTEN, WRITTEN_STUB, Cell
+from ...checks.outline import (
+    ANSWER,
+    OWN_PROBLEM,
+    PROSE,
+    SETUP,
+    TASK,
+    TEST,
+    WRITTEN,
+    WRITTEN_STUB,
+    Cell,
+)
 from ..master import Master, defined_names, defines, squeezed, wordings
 from ..own_problems import id_of_id_cell
 from . import earlier, written
+from .following import Following
 from .reading import HandedCell, Notebook
 from .work import OWN, OwnCell, Work
 
@@ -17,15 +28,24 @@ UNFINISHED = re.compile(r"^\s*raise NotImplementedError", re.MULTILINE)
 
 
 def likeness(notebook: Notebook, master: Master) -> int:
-    """How many of the master's answers the notebook has a cell for."""
+    """Count the master's exercises and given cells that the notebook has. 0 with no exercise."""
     named = {name for cell in notebook.cells for name in (cell.name, cell.id)}
     defined = {name for cell in notebook.cells for name in defined_names(cell.source)}
-    answers = master.having(ANSWER, WRITTEN)
-    return sum(cell.name in named or bool(defines(cell) & defined) for cell in answers)
+    texts = {squeezed(cell.source) for cell in notebook.cells} - {""}
+    found = [0]
+    for one in master.each_notebook():
+        answers = [exercise.answer for exercise in one.exercises]
+        given = [cell for cell in one.cells if cell.role not in (ANSWER, WRITTEN)]
+        given = [cell for cell in given if wordings(cell) & texts]
+        held = [cell for cell in answers if cell.grade_id in named or cell in given]
+        held += [c for c in answers if c not in held and c.role == ANSWER and defines(c) & defined]
+        if held or master.is_ordinary and any(cell.role == TEST for cell in given):
+            found.append(len(held) + len(given))
+    return max(found)
 
 
 def rebuild(notebook: Notebook, master: Master) -> Work:
-    work = Work(notebook.file, repairs=list(notebook.repairs))
+    work = Work(notebook.file, repairs=list(notebook.repairs), python=notebook.python)
     extras = {"edition", "keep-score", "navigation"}
     extras |= {f"{cell.id}-model" for cell in master.having(WRITTEN)}
     extras |= {f"another-{c.name}{end}" for c in master.having(ANSWER) for end in ("", "-text")}
@@ -34,27 +54,35 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
         notebook = replace(notebook, cells=[c for c in notebook.cells if c.id not in extras])
     if not any(cell.name for cell in notebook.cells):
         work.repairs.append("Found the exercises by their content: the cells had no metadata.")
-    handed = [(cell, _original(cell, master)) for cell in notebook.cells]
+    handed = _matched(notebook.cells, master)
     untraced = earlier.untraced_exercises(handed, master)
     never_had = earlier.cells_added_since(handed, master)
     handed, work.former_setup = earlier.in_present_wording(handed, master)
     originals = [original for _, original in handed]
     in_order: list[Cell | OwnCell] = []
     asides = written.Asides(master, untraced)
+    by_hand = Following(master)
+    # In an ordinary assignment, many answers may set `x`. So the name is only a second clue.
+    answered = [o for c, o in handed if master.is_ordinary and o and not _is_given(c, o)]
+    sought = [cell for cell in master.having(ANSWER) if cell not in answered]
     for cell, original in handed:
-        question = asides.question_at(original)
+        question, own = asides.question_at(original), None
         if original and original.role == ANSWER and cell.source in master.former_code:
             cell = replace(cell, source=original.released)
         if original and (_is_given(cell, original) or original.role == SETUP):
-            in_order += [original] * bool(cell.source.strip())
+            is_locked = master.is_ordinary and original.role in (TEST, SETUP)
+            if cell.source.strip() or is_locked and cell.name == original.name:
+                in_order.append(original)
         if not _is_given(cell, original):
-            work.cells.append(own := _own_cell(cell, original, question, master))
+            work.cells.append(own := _own_cell(cell, original, question, master, sought))
             in_order += [own, original] if original and original.role == TEST else [own]
             asides.note(own, original)
+        by_hand.note(cell, original, own)
     joined = _settle_splits(work)
     _settle_retyped(work, master)
-    for answer in master.having(ANSWER):
+    for answer in [] if master.is_ordinary else master.having(ANSWER):
         _settle_versions(work, answer)
+    by_hand.settle(work)
     work.layout = [c.id if isinstance(c, Cell) else OWN for c in in_order if c.kind == "code"]
     work.unasked = [name for name in untraced if not work.answer(name)]
     _note_changes(work, handed, master, joined, never_had)
@@ -84,6 +112,18 @@ def _parses(source: str) -> bool:
         return False
 
 
+def _matched(cells: list[HandedCell], master: Master) -> earlier.Matched:
+    """Return each cell with the master's cell that it began as, if there is one."""
+    handed = [(cell, _original(cell, master)) for cell in cells]
+    if not master.is_ordinary:
+        return handed
+    # As in nbgrader, a cell that merely reads like one that is there is the student's own.
+    named = [original for cell, original in handed if original and cell.name == original.name != ""]
+    handed = [(c, None if o and o in named and c.name != o.name else o) for c, o in handed]
+    answered = [o for c, o in handed if o and o.role == ANSWER and not _is_given(c, o)]
+    return [(c, o) for c, o in handed if not (o in answered and _is_given(c, o))]
+
+
 def _original(cell: HandedCell, master: Master) -> Cell | None:
     """The master's cell that this one began as."""
     text = squeezed(cell.source)
@@ -109,24 +149,31 @@ def _is_given(cell: HandedCell, original: Cell | None) -> bool:
 
 
 def _own_cell(
-    cell: HandedCell, original: Cell | None, question: Cell | None, master: Master
+    cell: HandedCell,
+    original: Cell | None,
+    question: Cell | None,
+    master: Master,
+    sought: list[Cell],
 ) -> OwnCell:
+    """`sought` are the answers that a cell may give by defining their names."""
     role = original.role if original else ""
     own = OwnCell(cell.kind, cell.source, pictures=cell.pictures)
     if original and role == WRITTEN:
         text = cell.source.replace(WRITTEN_STUB, "").strip()
         return replace(own, kind="markdown", source=text, answers=[original.name])
-    is_prose = cell.kind == "markdown" and role in (PROSE, "")
+    is_prose = cell.kind == "markdown" and role in (PROSE, TASK, "")
     if is_prose:
         own.source = written.additions(cell.source, original, master, question is not None)
-    defined = set() if role == PROSE and is_prose else defined_names(own.source)
-    if answers := [known.name for known in master.having(ANSWER) if defines(known) & defined]:
+    defined = set() if role in (PROSE, TASK) and is_prose else defined_names(own.source)
+    if master.is_ordinary and (original or is_prose):
+        defined = set()
+    if answers := [known.name for known in sought if defines(known) & defined]:
         return replace(own, source=cell.source, answers=answers)
     if original and role == ANSWER:
         return replace(own, answers=[original.name])
     if cell.kind == "markdown":
         return replace(own, answers=[question.name] if question and is_prose and own.source else [])
-    if original is None or role == SETUP or OWN_PROBLEM in original.tags:
+    if original is None or role == SETUP and not master.is_ordinary or OWN_PROBLEM in original.tags:
         return own  # always runs, whereas a changed demonstration runs only if it is needed
     return replace(own, edits=original.id)
 

@@ -4,12 +4,14 @@ import codecs
 import io
 import json
 import re
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...checks.outline import PICTURE, pictures_in
+from .. import outputs
 from ..limits import MB, Limits
 from . import entries
 from .entries import Entry
@@ -29,6 +31,7 @@ class HandedCell:
     id: str
     name: str  # nbgrader's grade_id
     pictures: dict[str, str]
+    outputs: list[str]
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Notebook:
     file: str
     cells: list[HandedCell]
     repairs: list[str]
+    python: str = ""  # the version that last ran it
 
 
 def read_folder(folder: Path, limits: Limits) -> tuple[list[Notebook], list[str], list[str]]:
@@ -75,6 +79,33 @@ def read_folder(folder: Path, limits: Limits) -> tuple[list[Notebook], list[str]
     return notebooks, problems, ignored
 
 
+def files_beside(folder: Path) -> dict[str, bytes]:
+    """Return the files that lie in or below the folder of a student's notebook, also in a zip."""
+    with ExitStack() as stack:
+        found = entries.without_litter(entries.of_folder(folder))
+        if not any(_is_notebook(entry) for entry in found):
+            for archive in [e for e in found if e.name.lower().endswith(".zip") and not e.is_link]:
+                found.remove(archive)
+                with suppress(*entries.READ_ERRORS):  # reading the notebooks has told of that
+                    members = stack.enter_context(entries.of_zip(io.BytesIO(archive.read())))
+                    found += entries.without_litter(members)
+        top = min((e.parts[:-1] for e in found if _is_notebook(e)), key=len, default=[])
+        files = {}
+        for entry in found:
+            path = entry.parts[len(top) :]
+            is_inside = path and entry.parts[: len(top)] == top and ".." not in path
+            if is_inside and not (
+                entry.is_link or _is_notebook(entry) or path[0] in NBGRADER_FILES
+            ):
+                with suppress(*entries.READ_ERRORS):
+                    files["/".join(path)] = entry.read()
+        return files
+
+
+def _is_notebook(entry: Entry) -> bool:
+    return ".ipynb" in entry.name.lower()
+
+
 def _notebook(entry: Entry, name: str, limits: Limits) -> Notebook:
     if entry.is_link:
         raise Unreadable("is a link, not a file")
@@ -96,14 +127,16 @@ def _notebook(entry: Entry, name: str, limits: Limits) -> Notebook:
     oddities = {
         "Skipped a byte-order mark.": content.startswith(codecs.BOM_UTF8),
         "Ignored the name of its kernel.": _at(document, "metadata", "kernelspec", "name")
-        not in (None, "python3"),
+        not in (None, "python", "python3"),
         "Replaced old nbgrader metadata.": any(
             _at(cell, "metadata", "nbgrader")
             and _at(cell, "metadata", "nbgrader", "schema_version") != 3
             for cell in cells
         ),
     }
-    return Notebook(name, [*map(_cell, cells)], [note for note, seen in oddities.items() if seen])
+    repairs = [note for note, seen in oddities.items() if seen]
+    python = str(_at(document, "metadata", "language_info", "version") or "")[:20]
+    return Notebook(name, [*map(_cell, cells)], repairs, ascii(python).strip("'"))
 
 
 def _without_conflict(entry: Entry, content: bytes, name: str, limits: Limits) -> Notebook:
@@ -152,7 +185,8 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
     for url in PICTURE.findall(source) if kind == "markdown" else ():  # as Colab pastes them
         pictures[label := f"pasted-{len(pictures)}"] = url
         source = source.replace(url, f"attachment:{label}", 1)
-    return HandedCell(kind, source, str(cell.get("id", "")), str(name), pictures)
+    shown = outputs.shown(cell.get("outputs"))
+    return HandedCell(kind, source, str(cell.get("id", "")), str(name), pictures, shown)
 
 
 def _at(value: Any, *keys: str) -> Any:

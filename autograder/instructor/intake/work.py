@@ -1,7 +1,10 @@
 """What a student wrote, apart from all that they were given."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+
+from ...checks.outline import ANSWER
+from ..master import Master
 
 OWN = ""  # in a layout, the student's next code cell
 
@@ -16,6 +19,7 @@ class OwnCell:
     edits: str = ""  # the id of the demonstration or test cell that it is a changed copy of
     is_spare: bool = False  # an unfinished copy of an answer that is finished elsewhere
     pictures: dict[str, str] = field(default_factory=dict)
+    notebook: str = ""  # the master's that it belongs to, if there are several
 
 
 @dataclass
@@ -29,6 +33,29 @@ class Work:
     unasked: list[str] = field(default_factory=list)  # answers that its edition may not have had
     needs_id: list[str] = field(default_factory=list)  # answers not to judge on the master's table
     former_setup: list[str] = field(default_factory=list)  # set-up cells in an earlier wording
+    outputs: dict[str, list[str]] = field(default_factory=dict)  # of hand-marked code, as saved
+    python: str = ""  # the version that the notebook was last run with, if it says
+    missing: list[str] = field(default_factory=list)  # the notebooks that were not handed in
+
+    @classmethod
+    def solution_of(cls, master: Master) -> "Work":
+        """Return the master's own answers, as if a student had written them."""
+        cells = [OwnCell("code", cell.source, [cell.name]) for cell in master.having(ANSWER)]
+        layout = [OWN if c.role == ANSWER else c.id for c in master.cells if c.kind == "code"]
+        return cls(cells=cells, layout=layout)
+
+    @classmethod
+    def joined(cls, works: dict[str, "Work"]) -> "Work":
+        """Return the work in several notebooks, given by their names, as one."""
+        whole = cls(", ".join(work.file for work in works.values() if work.file))
+        for notebook, work in works.items():
+            whole.cells += [replace(cell, notebook=notebook) for cell in work.cells]
+            for name in ("repairs", "doubts", "layout", "unasked", "missing"):
+                getattr(whole, name).extend(getattr(work, name))
+            whole.outputs |= work.outputs
+            whole.flag, whole.python = whole.flag or work.flag, whole.python or work.python
+        whole.repairs = list(dict.fromkeys(whole.repairs))
+        return whole
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Work":

@@ -3,7 +3,7 @@
 import difflib
 import re
 
-from ...checks.outline import ANSWER, PROSE, WRITTEN, Cell
+from ...checks.outline import ANSWER, PROSE, TASK, WRITTEN, Cell
 from ..master import Master, defined_names
 from .work import OwnCell, Work
 
@@ -48,7 +48,7 @@ class Asides:
 
     def question_at(self, original: Cell | None) -> Cell | None:
         """The written question that a cell here would answer."""
-        if original and original.role in (PROSE, ANSWER):
+        if original and original.role in (PROSE, ANSWER, TASK):
             self.question = None
         for exercise in self.questions if original else ():
             if original in (exercise.prompt, exercise.answer):

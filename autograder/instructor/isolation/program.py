@@ -108,7 +108,7 @@ def preparation(master: Master, steps: Sequence[Step] = ()) -> Preparation:
             names += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
     modules = tuple(name for name in names if name.partition(".")[0] in SAFE_TO_FORK)
     modules += HEAVY * any(NAMES_HEAVY.search(step.code.source) for step in steps)
-    return Preparation(modules, any("load_corpus()" in code.source for code in setup))
+    return Preparation(modules)
 
 
 def needed(optional: list[Code], by: list[Code]) -> list[Code]:

@@ -12,9 +12,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...corpus import cache
-from ...corpus.sources import Source
 from .. import private_cache
+from ..datasets import Dataset
 from ..errors import CourseError
 from ..limits import MB, Limits
 from ..package import INSTRUCTOR, PACKAGE, TEMPLATE
@@ -40,16 +39,16 @@ print(*(found for pattern in sys.argv[1:] + installed for found in glob.glob(pat
 @dataclass(frozen=True)
 class Sandbox:
     course: Path
-    corpus: Source
+    dataset: Dataset
     limits: Limits
     private: tuple[Path, ...] = ()  # other folders with solutions or students' work
     unavailable: str = ""  # why bubblewrap is not used
 
     @classmethod
     def best(
-        cls, course: Path, corpus: Source, limits: Limits, private: tuple[Path, ...] = ()
+        cls, course: Path, dataset: Dataset, limits: Limits, private: tuple[Path, ...] = ()
     ) -> "Sandbox":
-        sandbox = cls(course.absolute(), corpus, limits, private)
+        sandbox = cls(course.absolute(), dataset, limits, private)
         if not shutil.which("bwrap"):
             return replace(sandbox, unavailable="bubblewrap is not installed")
         secrets = [course / "source", course / "submitted", TEMPLATE / "source", *private]
@@ -87,10 +86,10 @@ class Sandbox:
         python = self._python()
         return python if self.unavailable else [*self._bubblewrap(scratch), *python]
 
-    def forking_command(self, modules: Sequence[str], with_corpus: bool) -> list[str]:
+    def forking_command(self, modules: Sequence[str]) -> list[str]:
         """Its capabilities hold only in its own user namespace, and each fork gives them up."""
         backstop = int((self.limits.scratch_mb + self.limits.memory_mb) * MB)
-        python = self._python(modules=modules, with_corpus=with_corpus, scratch_bytes=backstop)
+        python = self._python(modules=modules, preload=self.dataset.preload, scratch_bytes=backstop)
         return [*self._bubblewrap(None), "--unshare-user", "--cap-add", "ALL", *python]
 
     def _python(self, **forking: object) -> list[str]:
@@ -121,22 +120,15 @@ class Sandbox:
             "PYTHONUTF8": "1",
             "MPLBACKEND": "Agg",
             "PIP_NO_INDEX": "1",
-            "BAYES_COURSE_CORPUS": self.corpus.name,
-            "BAYES_COURSE_ARCHIVE": str(self.corpus.archive or ""),
-            "BAYES_COURSE_CACHE": str(cache.folder()),
+            **self.dataset.environment(),
         }
 
     def _bubblewrap(self, scratch: Path | None) -> list[str]:
         """All is mounted at its real path, with the links to it, so what is hidden has no alias."""
         shown = [*map(Path, (*SYSTEM, sys.prefix, sys.base_prefix, sys.executable)), *_libraries()]
-        shown += [
-            PACKAGE,
-            Path(__file__).resolve().parent / "inside",
-            *filter(None, [self.corpus.archive]),
-        ]
-        shown += [*cache.folder().glob("counts-*.npz")]
+        shown += [PACKAGE, Path(__file__).resolve().parent / "inside", *self.dataset.files()]
         real = {path.resolve() for path in shown if path.exists()}
-        private = (*self.private, *cache.folder().glob(f"{private_cache.PREFIX}*"))
+        private = (*self.private, *private_cache.of_all_users())
         hidden = {p.resolve() for p in (self.course, TEMPLATE, INSTRUCTOR, *private) if p.is_dir()}
         hidden = (hidden | _installed_masters()) - {INSTRUCTOR / "packaged"}
 

@@ -25,7 +25,6 @@ class Preparation:
     """What may be done before the fork, since the student's process would do it anyway."""
 
     modules: tuple[str, ...] = ()
-    with_corpus: bool = False
 
 
 class Starter:
@@ -94,7 +93,7 @@ class Prepared:
         self.requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self.child = subprocess.Popen(
-                sandbox.forking_command(preparation.modules, preparation.with_corpus),
+                sandbox.forking_command(preparation.modules),
                 env=sandbox.environment(FORKS_SCRATCH),
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,

@@ -18,9 +18,10 @@ def note(ledger: Ledger, part: str, edition: Edition, source: str, is_given_out:
 
 def note_release_folder(course: Course, ledger: Ledger, part: str) -> None:
     """An instructor may have passed its notebook on by hand."""
-    for path in course.folder("release", part).glob("*.ipynb"):
-        with suppress(ValueError):  # `build` makes a damaged one anew
-            note(ledger, part, Edition.of(path.read_bytes()), "release/", is_given_out=False)
+    paths = [course.folder("release", part) / path.name for path in course.master_paths(part)]
+    with suppress(ValueError, FileNotFoundError):  # `build` makes a damaged one anew
+        edition = Edition.of({path.stem: path.read_bytes() for path in paths})
+        note(ledger, part, edition, "release/", is_given_out=False)
 
 
 def given_out_parts(ledger: Ledger) -> list[str]:

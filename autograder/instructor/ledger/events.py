@@ -101,6 +101,14 @@ class Judged(Event):
 
 
 @dataclass(kw_only=True)
+class Accepted(Event):
+    """The instructor let the verdicts on these files count, though their cause may be ours."""
+
+    files: str
+    queries: dict[str, str]  # by test cell, the cause that was accepted
+
+
+@dataclass(kw_only=True)
 class Scored(Event):
     """A person gave a score or extra credit. With neither, they withdrew them."""
 

@@ -9,6 +9,7 @@ that `rescue` needs.
 import functools
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -210,16 +211,17 @@ class _Reader:
 
     def _was_shown(self, name: str, answer: str) -> bool:
         """Whether the notebook in autograded/, which Formgrader shows, has this answer."""
-        return self._shown is None or self._shown.get(name) == answer
+        return all(shown.get(name) == answer for shown in self._shown)
 
     @functools.cached_property
-    def _shown(self) -> dict[str, str] | None:
-        folder = self.course.folder("autograded", self.master.assignment, self.student)
-        try:
-            view = json.loads((folder / f"{self.master.notebook}.ipynb").read_bytes())
-        except (OSError, ValueError):  # then it was typed before that happened
-            return None
-        return view.get("metadata", {}).get("bayes_course", {}).get("answers", {})
+    def _shown(self) -> list[dict[str, str]]:
+        """The digests that each of the notebooks there has, of all the assignment's answers."""
+        folder, found = self.course.folder("autograded", self.master.assignment, self.student), []
+        for notebook in self.master.notebooks:
+            with suppress(OSError, ValueError):  # then it was typed before that happened
+                view = json.loads((folder / f"{notebook}.ipynb").read_bytes())
+                found.append(view.get("metadata", {}).get("bayes_course", {}).get("answers", {}))
+        return found
 
 
 def _read_dates(book: Gradebook, ledger: Ledger) -> None:
@@ -295,13 +297,15 @@ def _write(
 
 
 def _set_marks(changes: rows.Changes, own: Submission, result: Result, was_flagged: bool) -> None:
-    is_flagged = bool(result.record.flag)
-    if not (is_flagged or was_flagged):  # then the flag is the marker's own
-        is_flagged = own.notebook["flagged"]
     penalty = result.penalty or None
-    changes.set(
-        SubmittedNotebook, own.notebook, flagged=is_flagged, late_submission_penalty=penalty
-    )
+    for _, notebook in sorted(own.notebooks.items()):
+        is_flagged = bool(result.record.flag)
+        if not (is_flagged or was_flagged):  # then the flag is the marker's own
+            is_flagged = notebook["flagged"]
+        changes.set(
+            SubmittedNotebook, notebook, flagged=is_flagged, late_submission_penalty=penalty
+        )
+        penalty = None  # nbgrader adds up those of the notebooks
     for name, grade in own.grades.items():
         box = result.boxes[name]
         changes.set(

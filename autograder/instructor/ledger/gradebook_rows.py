@@ -1,6 +1,7 @@
 """The rows of nbgrader's gradebook, read and written a whole class at a time."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -19,10 +20,10 @@ from nbgrader.api import (
 )
 from sqlalchemy import Column, MetaData, String, Table, Text, inspect
 
-from ...checks.outline import ANSWER, WRITTEN
+from ...checks.outline import ANSWER, TASK, WRITTEN
 from ..errors import CourseError
 from ..lms.names import safe
-from ..master import Master
+from ..master import Master, prefix
 from ..stored import as_json
 
 # Our one table in the gradebook. It travels with every copy, and says what we last put there.
@@ -42,7 +43,7 @@ class Submission:
     """One student's rows for one part."""
 
     assignment: Row
-    notebook: Row
+    notebooks: dict[str, Row] = field(default_factory=dict)  # by name
     grades: dict[str, Row] = field(default_factory=dict)  # by cell
     comments: dict[str, Row] = field(default_factory=dict)
 
@@ -68,24 +69,31 @@ def lock(book: Gradebook) -> None:
 
 def submissions(book: Gradebook, part: str) -> dict[str, Submission]:
     def rows(kind: Any, *columns: Any) -> list[Row]:
-        query = book.db.query(SubmittedAssignment.student_id, kind.id, *columns)
+        query = book.db.query(SubmittedAssignment.student_id, Notebook.name, kind.id, *columns)
         query = query.select_from(SubmittedAssignment).join(Assignment).filter_by(name=part)
-        query = query.join(SubmittedNotebook)
+        query = query.join(SubmittedNotebook).join(Notebook, SubmittedNotebook.notebook)
         if kind in (Grade, Comment):
-            query = query.join(kind).join(BaseCell, BaseCell.id == kind.cell_id)
-        names = ["student", "id", *(column.key for column in columns)]
+            query = query.join(kind, kind.notebook_id == SubmittedNotebook.id)
+            query = query.join(BaseCell, BaseCell.id == kind.cell_id)
+        names = ["student", "notebook", "id", *(column.key for column in columns)]
         return [dict(zip(names, row, strict=True)) for row in query]
 
+    def by_cell(kind: Any, *columns: Any) -> Iterator[tuple[Submission, Row]]:
+        for row in rows(kind, BaseCell.name, *columns):
+            submission = found[row["student"]]
+            row["name"] = prefix(row["notebook"], len(submission.notebooks)) + row["name"]
+            yield submission, row
+
     times = rows(SubmittedAssignment, SubmittedAssignment.timestamp, SubmittedAssignment.extension)
-    found = {row["student"]: Submission(row, {}) for row in times}
+    found = {row["student"]: Submission(row) for row in times}
     notebook = SubmittedNotebook
     for row in rows(notebook, notebook.flagged, notebook.late_submission_penalty):
-        found[row["student"]].notebook = row
+        found[row["student"]].notebooks[row["notebook"]] = row
     scores = Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade
-    for row in rows(Grade, BaseCell.name, *scores):
-        found[row["student"]].grades[row["name"]] = row
-    for row in rows(Comment, BaseCell.name, Comment.manual_comment):
-        found[row["student"]].comments[row["name"]] = row
+    for submission, row in by_cell(Grade, *scores):
+        submission.grades[row["name"]] = row
+    for submission, row in by_cell(Comment, Comment.manual_comment):
+        submission.comments[row["name"]] = row
     return found
 
 
@@ -130,28 +138,31 @@ def name_students(book: Gradebook, names: dict[str, str]) -> None:
 
 def add_submissions(book: Gradebook, master: Master, students: list[str]) -> None:
     """As `Gradebook.add_submission` does, but with no commit."""
-    notebook = book.find_notebook(master.notebook, master.assignment)
+    assignment = book.find_assignment(master.assignment)
     new: dict[Any, list[Row]] = {k: [] for k in (SubmittedAssignment, SubmittedNotebook)}
     new |= {Grade: [], Comment: []}
     for student in students:
-        whole, own = new_uuid(), new_uuid()
+        whole = new_uuid()
         new[SubmittedAssignment].append(
-            {"id": whole, "assignment_id": notebook.assignment_id, "student_id": student}
+            {"id": whole, "assignment_id": assignment.id, "student_id": student}
         )
-        new[SubmittedNotebook].append(
-            {"id": own, "assignment_id": whole, "notebook_id": notebook.id}
-        )
-        new[Grade] += [{"notebook_id": own, "cell_id": cell.id} for cell in notebook.grade_cells]
-        new[Comment] += [{"notebook_id": own, "cell_id": c.id} for c in notebook.solution_cells]
+        for notebook in assignment.notebooks:
+            own = new_uuid()
+            new[SubmittedNotebook].append(
+                {"id": own, "assignment_id": whole, "notebook_id": notebook.id}
+            )
+            for kind, cells in _cells_with_rows(notebook).items():
+                new[kind] += [{"notebook_id": own, "cell_id": cell.id} for cell in cells]
     for kind, rows in new.items():
         book.db.bulk_insert_mappings(kind, rows)
 
 
 def delete_submission(book: Gradebook, student: str, rows: Submission) -> None:
     """And the student too, if we alone had put them on the list."""
-    for kind in (Grade, Comment):
-        book.db.query(kind).filter_by(notebook_id=rows.notebook["id"]).delete(False)
-    book.db.query(SubmittedNotebook).filter_by(id=rows.notebook["id"]).delete(False)
+    for notebook in rows.notebooks.values():
+        for kind in (Grade, Comment):
+            book.db.query(kind).filter_by(notebook_id=notebook["id"]).delete(False)
+        book.db.query(SubmittedNotebook).filter_by(id=notebook["id"]).delete(False)
     book.db.query(SubmittedAssignment).filter_by(id=rows.assignment["id"]).delete(False)
     if not book.db.query(SubmittedAssignment.id).filter_by(student_id=student).first():
         book.db.query(Student).filter_by(id=student, email=None).delete(False)
@@ -184,44 +195,64 @@ def register(book: Gradebook, master: Master) -> None:
 
     Unlike nbgrader's SaveCells, this may add and remove cells after grading has begun.
     """
-    book.update_or_create_assignment(master.assignment)
-    notebook = book.update_or_create_notebook(master.notebook, master.assignment)
-    others = [other.name for other in notebook.assignment.notebooks if other is not notebook]
-    if others and notebook.assignment.submissions:
-        book.remove_notebook(master.notebook, master.assignment)
-        raise CourseError(f"The master was graded as {others[0]}.ipynb. Give it that name again.")
-    for name in others:
+    assignment = book.update_or_create_assignment(master.assignment)
+    known = sorted(notebook.name for notebook in assignment.notebooks)
+    if assignment.submissions and known != sorted(master.notebooks):
+        names = ", ".join(f"{name}.ipynb" for name in known)
+        raise CourseError(
+            f"The master was graded as {names}. Give it that name again, and put any new notebook "
+            "into an assignment of its own."
+        )
+    for name in set(known) - master.notebooks.keys():
         book.remove_notebook(name, master.assignment)
-    graded = {cell.name: cell for cell in master.graded}
-    answers = {cell.name for cell in master.having(ANSWER, WRITTEN)}
-    known = {cell.name: (cell.max_score, cell.cell_type) for cell in notebook.grade_cells}
-    _remove(book, [cell for cell in notebook.grade_cells if cell.name not in graded], "grades")
-    _remove(book, [c for c in notebook.solution_cells if c.name not in answers], "comments")
+    for one in master.each_notebook():
+        _register_notebook(book, one)
+
+
+def _register_notebook(book: Gradebook, master: Master) -> None:
     where = master.notebook, master.assignment
-    for name, cell in graded.items():
-        if known.get(name) != (cell.points, cell.kind):
-            book.update_or_create_grade_cell(
-                name, *where, max_score=cell.points, cell_type=cell.kind
-            )
+    notebook = book.update_or_create_notebook(*where)
+    tasks = {cell.grade_id: cell for cell in master.having(TASK)}
+    graded = {cell.grade_id: cell for cell in master.graded if cell.role != TASK}
+    answers = {cell.grade_id for cell in master.having(ANSWER, WRITTEN)}
+    _remove(book, [cell for cell in notebook.grade_cells if cell.name not in graded])
+    _remove(book, [cell for cell in notebook.task_cells if cell.name not in tasks])
+    _remove(book, [cell for cell in notebook.solution_cells if cell.name not in answers])
+    for cells, present, update in (
+        (graded, notebook.grade_cells, book.update_or_create_grade_cell),
+        (tasks, notebook.task_cells, book.update_or_create_task_cell),
+    ):
+        known = {cell.name: (cell.max_score, cell.cell_type) for cell in present}
+        for name, cell in cells.items():
+            if known.get(name) != (cell.points, cell.kind):
+                update(name, *where, max_score=cell.points, cell_type=cell.kind)
     for name in answers - {cell.name for cell in notebook.solution_cells}:
         book.add_solution_cell(name, *where)
     book.db.commit()
     _add_rows_for_new_cells(book, notebook)
 
 
+def _cells_with_rows(notebook: Notebook) -> dict[Any, list[BaseCell]]:
+    """Return the cells for which each student has a Grade, and those for which a Comment."""
+    return {
+        Grade: [*notebook.grade_cells, *notebook.task_cells],
+        Comment: [*notebook.solution_cells, *notebook.task_cells],
+    }
+
+
 def _add_rows_for_new_cells(book: Gradebook, notebook: Notebook) -> None:
     query = book.db.query(SubmittedNotebook.id).filter_by(notebook_id=notebook.id)
     submitted = {row for (row,) in query}
-    for cells, kind in ((notebook.grade_cells, Grade), (notebook.solution_cells, Comment)):
+    for kind, cells in _cells_with_rows(notebook).items():
         have = {tuple(row) for row in book.db.query(kind.cell_id, kind.notebook_id)}
         lacking = {(cell.id, row) for cell in cells for row in submitted} - have
         book.db.add_all(kind(cell_id=cell, notebook_id=row) for cell, row in lacking)
     book.db.commit()
 
 
-def _remove(book: Gradebook, cells: list[BaseCell], rows: str) -> None:
+def _remove(book: Gradebook, cells: list[BaseCell]) -> None:
     for cell in cells:
-        for row in getattr(cell, rows):
+        for row in (*cell.grades, *cell.comments):
             if any(getattr(row, name, None) not in (None, "") for name in TYPED):
                 book.db.rollback()
                 raise CourseError(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import TypeVar
 
+from ...checks.outline import TEST
 from ..grading.records import Record
 from ..isolation.program import code_behind
 from ..master import Master
@@ -112,11 +113,17 @@ def answer_digests(master: Master, record: Record, attempt: HandedIn) -> dict[st
         name = exercise.answer.name
         pictures = digest([list(cell.pictures.values()) for cell in work.answer_cells(name)])
         found[name] = short_digest(digest(work.answer(name)), pictures)
-        if exercise.tests:
+        if exercise.every_test:
             code = short_digest(digest(code_behind(work, name)), pictures)
+            if (
+                exercise.answer.role == TEST
+            ):  # it has no answer of its own, so all code is behind it
+                code = short_digest([cell.source for cell in work.code])
+            if record.files:
+                code = short_digest(code, record.files)
             if own := exercise.own_problem(record.verdicts):
                 code = short_digest(code, own.course, own.student_id)
-            found |= {test.name: code for test in exercise.tests}
+            found |= {test.name: code for test in exercise.every_test}
     return found
 
 

@@ -1,6 +1,6 @@
 """Opening a course's ledger: make sure that it is the right one, and keep a backup of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -40,10 +40,20 @@ class OpenCourse:
             self._masters[part] = editions.informed_master(self.course, self.ledger, part)
         return self._masters[part]
 
+    def broken_masters(self, parts: Iterable[str]) -> dict[str, CourseError]:
+        """Return what is wrong with those of these parts whose master cannot be used."""
+        broken = {}
+        for part in sorted({*parts} & {*self.course.assignments()}):
+            try:
+                self.master(part)
+            except CourseError as error:
+                broken[part] = error
+        return broken
+
     def note_edition(self, part: str, source: str, is_given_out: bool) -> None:
         """Remember the student notebook as the master now gives it."""
         editions.note_release_folder(self.course, self.ledger, part)
-        edition = Edition.of(self.course.release(part))
+        edition = Edition.of(self.course.releases(part))
         editions.note(self.ledger, part, edition, source, is_given_out)
         self.ledger.commit()
         self._masters.pop(part, None)

@@ -5,6 +5,7 @@ from enum import Enum, StrEnum, auto
 
 from ...checks.outline import ExerciseCells
 from ...checks.verdicts import WRONG, Verdict
+from .. import outputs
 from ..grading.records import Record
 from ..intake.work import Work
 from ..lms.receipts import Receipt
@@ -38,6 +39,8 @@ class Cause(Enum):
     NEWER_WORK = auto()  # a sheet shows a submission that has not been taken in
     CHANGED = auto()  # the work or the tests, since grading
     FLAG = auto()
+    BROKEN_MASTER = auto()
+    MAY_BE_OURS = auto()  # points were lost for lack of a package, say
     NOT_ASKED = auto()
     MARK_IN_DOUBT = auto()
     UNMARKED = auto()
@@ -76,6 +79,7 @@ class Result:
     scores: dict[str, float | None] = field(default_factory=dict)  # None until marked
     labels: dict[str, str] = field(default_factory=dict)  # what explains a cell's score
     to_mark: list[str] = field(default_factory=list)
+    queries: dict[str, str] = field(default_factory=dict)  # the record's that nobody has settled
     mistakes: dict[str, Verdict] = field(default_factory=dict)
     void: list[str] = field(default_factory=list)  # the exercises that count for nobody
     attempt_note: str = ""  # which attempt counts, if there was a choice
@@ -140,6 +144,14 @@ class Result:
     @property
     def comments(self) -> dict[str, str]:
         return {name: box.text for name, box in self.boxes.items() if box.text}
+
+    def outputs(self, answer: str) -> list[tuple[str, list[str]]]:
+        """Return what a hand-marked answer showed, under a heading that says where it ran."""
+        saved, here = self.record.work.outputs.get(answer), self.record.outputs.get(answer)
+        found = [("Output, as saved in the notebook", saved)] if saved else []
+        if here and self.record.work.answer(answer) and outputs.differ(saved or [], here):
+            found.append(("Output when it was run for grading", here))
+        return found
 
     def earned(self, exercise: ExerciseCells) -> float | None:
         scores = [self.scores.get(cell.name) for cell in exercise.graded]

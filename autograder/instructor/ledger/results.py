@@ -10,7 +10,7 @@ from ..lms import extensions
 from ..master import Master
 from ..settings import Attempt, Settings
 from .attempts import attempts, folder_state, judgement, students, time_of, time_of_awaited_work
-from .events import Commented, Folder, HandedIn, Judged, OutsideMark, Scored, Voided
+from .events import Accepted, Commented, Folder, HandedIn, Judged, OutsideMark, Scored, Voided
 from .lateness import Calendar, Lateness
 from .marks import Box, Doubt, standing
 from .outcomes import Cause, Hold, PartResults, Result, Status
@@ -18,10 +18,12 @@ from .people import People, Person
 from .store import Ledger
 
 STATUS = {  # of the first cause in this order
+    Cause.BROKEN_MASTER: Status.NOT_GRADED,
     Cause.FOLDER: Status.NOT_GRADED,
     Cause.CHANGED: Status.NOT_GRADED,
     Cause.NEWER_WORK: Status.NOT_GRADED,
     Cause.FLAG: Status.FLAGGED,
+    Cause.MAY_BE_OURS: Status.IN_DOUBT,
     Cause.NOT_ASKED: Status.TO_MARK,
     Cause.MARK_IN_DOUBT: Status.TO_MARK,
     Cause.UNMARKED: Status.TO_MARK,
@@ -55,6 +57,11 @@ NOT_ASKED = (
     "{name} may never have been asked: this notebook lacks it or its id cell. Give it a score in "
     "Formgrader, or void it for everyone with `bayes-course grade {part} --void {name}`."
 )
+MAY_BE_OURS = (
+    "{cells} lost points for a cause that may be ours. {cause} Mend that and grade again, or give "
+    "a score in Formgrader, or let the loss stand: `bayes-course grade {part} --accept {student}`."
+)
+NOT_SETTLED = "The cause may lie with the grading machine, so your instructor will look at this."
 RESCALE = "`bayes-course marks {part} --rescale {name}` scales everyone's."
 WHAT_TO_DO = (
     "In Formgrader, type a new score, press Resolve to keep it, or empty its box to drop it."
@@ -104,6 +111,12 @@ def results(
             missing = Result(person.id, Status.MISSING, holds, max_score=master.max_score)
             by_person[person] = _with_status(replace(missing, score=None if holds else 0))
     return PartResults(calendar, by_person, by_student, master)
+
+
+def results_without_master(people: People, error: Exception) -> dict[Person, Result]:
+    """Return everyone's result in a part whose master cannot be used: none."""
+    hold = Hold(Cause.BROKEN_MASTER, " ".join(str(error).split()))
+    return {person: _with_status(Result(person.id, holds=[hold])) for person in people.everyone}
 
 
 def voided(ledger: Ledger, part: str) -> set[str]:
@@ -217,7 +230,7 @@ class _Scorer:
         if attempt.timestamp and not time_of(attempt):
             return _without_score(result, Hold(Cause.FLAG, "Its timestamp.txt holds no time."))
         result.void = sorted(voided(self.ledger, part))
-        total = _add_up(result, master)
+        total = _add_up(result, master, self._queries(own))
         if result.to_mark and result.record.flag:  # one that was marked wholly by hand is graded
             flag = attempt.receipt.refusal or result.record.flag
             return _without_score(result, Hold(Cause.FLAG, flag))
@@ -244,7 +257,7 @@ class _Scorer:
             if not comment.is_unsure:
                 comments[comment.cell].append(comment)
         others = [found for rival in rivals if (found := judgement(self.ledger, rival))]
-        void, boxes = voided(self.ledger, part), {}
+        void, boxes, queried = voided(self.ledger, part), {}, self._queries(judged)
         for exercise in master.exercises:
             for cell in (exercise.answer, *exercise.tests):
                 name = cell.name
@@ -252,7 +265,7 @@ class _Scorer:
                 theirs = [other.answers.get(name, "") for other in others]
                 if not cell.points:
                     earned = cell.points
-                elif exercise.answer.name in record.work.unasked:
+                elif exercise.answer.name in record.work.unasked or name in queried:
                     earned = None
                 else:
                     earned = record.credit(cell)
@@ -262,6 +275,16 @@ class _Scorer:
                 said = standing(comments[name], answer, theirs)
                 boxes[name] = Box(answer, cell.points, earned, mark, said)
         return boxes
+
+    def _queries(self, judged: Judged) -> dict[str, str]:
+        """Return the causes that may be ours, without those that the instructor has accepted."""
+        queries = dict(self.ledger.record(judged.record).queries)
+        for event in self.ledger.find(Accepted, judged.part, judged.student):
+            if event.files == judged.files:
+                queries = {
+                    name: why for name, why in queries.items() if event.queries.get(name) != why
+                }
+        return queries
 
     def _lateness(self, attempt: HandedIn) -> Lateness:
         late = self.calendar.lateness(attempt)
@@ -331,7 +354,7 @@ class _Scorer:
         return max(0, min(total, points))
 
 
-def _add_up(result: Result, master: Master) -> float:
+def _add_up(result: Result, master: Master, queries: dict[str, str]) -> float:
     """Fill in each cell's score, and the holds that come from marking. Returns the total."""
     total, doubts, unmarked = 0.0, [], []
     for exercise in master.exercises:
@@ -348,13 +371,23 @@ def _add_up(result: Result, master: Master) -> float:
                 hold = Hold(Cause.NOT_ASKED, NOT_ASKED.format(name=name, part=master.assignment))
                 if hold not in result.holds:
                     result.holds.append(hold)
+            elif base is None and cell.name in queries:
+                result.queries[cell.name] = queries[cell.name]
             elif base is None:
                 unmarked.append(cell.name)
             if box.doubt or base is None:
                 result.to_mark.append(cell.name)
             total += (base or 0) + (box.extra or 0)
             result.scores[cell.name] = None if base is None else base + (box.extra or 0)
-            result.labels[cell.name] = _label(cell, box)
+            result.labels[cell.name] = (
+                NOT_SETTLED if cell.name in result.queries else _label(cell, box)
+            )
+    if result.queries:
+        cells, cause = ", ".join(result.queries), " ".join(dict.fromkeys(result.queries.values()))
+        text = MAY_BE_OURS.format(
+            cells=cells, cause=cause, part=master.assignment, student=result.student
+        )
+        result.holds.append(Hold(Cause.MAY_BE_OURS, text))
     if doubts:
         result.holds.append(Hold(Cause.MARK_IN_DOUBT, " ".join([*doubts, WHAT_TO_DO])))
     if unmarked:

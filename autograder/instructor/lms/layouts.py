@@ -35,6 +35,7 @@ class Layout:
     def __init__(self, download: Path, course: Course, master: Master, stack: ExitStack) -> None:
         self.download, self.course, self.master, self.stack = download, course, master, stack
         self.left: list[str] = []
+        self.few = FEW * len(master.notebooks)
         try:
             is_folder = download.is_dir()
             found = entries.of_folder(download) if is_folder else self._unzipped(download)
@@ -99,11 +100,12 @@ class Layout:
         return len(levels) - 1
 
     def _is_one_students(self, folder: Folder, innermost: Folder) -> bool:
+        own = {f"{name}.ipynb" for name in self.master.notebooks}
         of_this_part = [e for e in _notebooks(folder.files) if e.parts[0] == self.master.assignment]
         return (
             len(_notebooks(innermost.files)) < 2
-            or any(entry.name == f"{self.master.notebook}.ipynb" for entry in folder.files)
-            or (0 < len(of_this_part) <= FEW and not _is_zip(of_this_part[0]))
+            or any(entry.name in own for entry in folder.files)
+            or (0 < len(of_this_part) <= self.few and not _is_zip(of_this_part[0]))
         )
 
     def _sorted(self, folder: Folder) -> list[Upload]:
@@ -143,7 +145,7 @@ class Layout:
         crowded = set()
         for folder, found in inside.items():
             own = [name for name in found if uses[name] == 1]
-            if len(own) > FEW or sum(not may_be_notebook(name) for name in own) > 1:
+            if len(own) > self.few or sum(not may_be_notebook(name) for name in own) > 1:
                 crowded.add(folder)
         return [entry for entry in notebooks if entry.parts[0] in crowded]
 

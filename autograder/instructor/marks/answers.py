@@ -57,7 +57,7 @@ def answers_of(master: Master, results: Iterable[Result]) -> list[Answer]:
         for result in results
         if result.status != Status.NOT_GRADED
         for exercise in master.exercises
-        if exercise.answer.points is not None
+        if exercise.answer.is_marked_by_hand
     ]
 
 

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from ...checks.outline import Cell
-from ..master import without_markers
+from ...checks.outline import TASK, Cell
+from ..master import model_answer
 
 HEADING = re.compile(r"\*\*Rubric(?:[.:]\*\*|\*\*[.:]?)")
 LEAD = re.compile(r"One point (?:for )?each\b[^:.]*:", re.IGNORECASE)
 ENCLOSED = re.compile(r'\$[^$]*\$|`[^`]*`|"[^"]*"|“[^”]*”|\([^()]*\)|\b(?:e\.g|i\.e|vs|cf)\.')
 END = re.compile(r"\.\s+(?=[^a-z\s])|\.?\n\s*\n|\.?\s*\Z")
+SHARE = re.compile(r"\((\d+(?:\.\d+)?) points?\)|(?<![\w.])(\d+(?:\.\d+)?) points?(?: for\b|:)")
 BULLETS = re.compile(r"\s*\n((?:[-*] .+(?:\n|\Z))+)(?:\n|\Z)")
 
 
@@ -19,15 +20,25 @@ class Rubric:
     model_answer: str
     text: str
     points: dict[str, str]  # by letter, each worth 1. Empty unless they add up to the cell's.
+    total: float | None = None  # of the points that the text shares out, if it says
 
     @classmethod
     def of(cls, cell: Cell) -> "Rubric":
-        model_answer, *rest = HEADING.split(without_markers(cell.source), maxsplit=1)
+        solution, *rest = HEADING.split(model_answer(cell), maxsplit=1)
         text = "".join(rest).strip()
+        if cell.role == TASK and not rest:  # all of a mark scheme is its rubric
+            solution, text = "", solution
         points = _listed(text[lead.end() :]) if (lead := LEAD.match(text)) else []
         is_certain = all(points) and len(points) == cell.points and len(points) <= 9  # one a key
         lettered = dict(zip(ascii_uppercase, points, strict=False))
-        return cls(model_answer, text, lettered if is_certain else {})
+        total = len(points) if points and all(points) else _stated_total(text)
+        return cls(solution, text, lettered if is_certain else {}, total)
+
+
+def _stated_total(text: str) -> float | None:
+    """Add up shares such as "(2 points)" or "1 point for"."""
+    shares = [float(bracketed or leading) for bracketed, leading in SHARE.findall(text)]
+    return round(sum(shares), 6) if shares and " each" not in text else None
 
 
 def _listed(text: str) -> list[str]:

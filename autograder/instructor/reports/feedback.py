@@ -27,6 +27,8 @@ def write(course: Course, master: Master, results: list[Result]) -> None:
         if cache.get(key) != stored.file_digest(place):
             stored.renew(place, page(master, result))
             cache.put(key, stored.file_digest(place))
+        for name in list(master.notebooks)[1:]:  # the exchange returns a page for each notebook
+            stored.renew(place.with_name(f"{name}.html"), place.read_bytes())
         copy_nbgraders_files(course, master, result.student)
 
 

@@ -77,6 +77,8 @@ class _Teller:
                 return f"{attempt} came on {event.text}, by {event.source}."
             case events.Judged():
                 return self._of_a_judgement(event)
+            case events.Accepted():
+                return f"The points lost in {', '.join(event.queries)} were accepted as lost."
             case events.Scored():
                 return _of_a_score(event)
             case events.Commented():

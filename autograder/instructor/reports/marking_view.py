@@ -2,15 +2,15 @@
 
 import html
 import json
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from ...checks.outline import TEST, WRITTEN, Cell
+from ...checks.outline import ANSWER, TASK, WRITTEN, Cell
 from .. import cache, stored
 from ..course import Course
-from ..grading.records import Record
+from ..intake.work import OwnCell
 from ..ledger.outcomes import Result
-from ..master import Master, without_markers
+from ..master import Master, model_answer
 from . import markup
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -22,61 +22,67 @@ PREAMBLE = (
     "<script>window.jQuery?.(document).ajaxError(() => alert('That was NOT saved. The answer or "
     "its mark may have changed since this page was loaded. Reload the page.'))</script>"
     "<style>.rendered_html :is(td, th) {padding-right: 1em} blockquote {font-size: 1em}"
+    ".rendered_html img {max-width: 100%}"
     ".rendered_html pre {white-space: pre-wrap} mtd[columnalign=right] {text-align: -webkit-right}"
     "mtd[columnalign=left] {text-align: left}</style>"
 )
 
 
-def path(course: Course, master: Master, student: str) -> Path:
-    return course.folder("autograded", master.assignment, student) / f"{master.notebook}.ipynb"
-
-
 def write(course: Course, master: Master, results: list[Result]) -> None:
     """A notebook is left alone if it is, byte for byte, what its record gave before."""
-    part = cache.key(master)
+    part, each = cache.key(master), master.each_notebook()
     for result in results:
         if result.judged is None:
             continue
-        place, answers = path(course, master, result.student), result.judged.answers
-        key = cache.key("view", part, result.judged.record, answers)
-        if cache.get(key) != stored.file_digest(place):
-            stored.renew(place, json.dumps(notebook(master, result.record, answers)))
-            cache.put(key, stored.file_digest(place))
+        folder = course.folder("autograded", master.assignment, result.student)
+        for one in each:
+            place, answers = folder / f"{one.notebook}.ipynb", result.judged.answers
+            key = cache.key("view", part, one.notebook, result.judged.record, answers)
+            if cache.get(key) != stored.file_digest(place):
+                stored.renew(place, json.dumps(notebook(one, result, answers)))
+                cache.put(key, stored.file_digest(place))
 
 
-def notebook(master: Master, record: Record, answers: dict[str, str]) -> dict[str, Any]:
+def notebook(master: Master, result: Result, answers: dict[str, str]) -> dict[str, Any]:
     """`answers` are the digests by which the ledger will know what a marker saw."""
-    work = record.work
+    record, work = result.record, result.record.work
     notes = [f"Not graded: {record.flag}"] if record.flag else []
+    notes += [f"{name}: {cause}" for name, cause in record.queries.items()]
     listed = "".join(
         f"<li>{html.escape(note)}</li>"
         for note in notes + record.doubts + work.doubts + work.repairs
     )
     cells = [_html(f"{PREAMBLE}<h1>{html.escape(master.title)}</h1><ul>{listed}</ul>")]
     for exercise in master.exercises:
-        answer, source = exercise.answer, work.answer(exercise.answer.name)
+        answer = exercise.answer
         task = f"### {exercise.title}\n\n{exercise.task_of(record.verdicts)}"
         cells.append(_html(markup.text(task, exercise.prompt)))
-        if answer.role == WRITTEN:
-            shown = "".join(markup.text(c.source, c) for c in work.answer_cells(answer.name))
-            cells.append(_marked(_html(shown or "<em>No answer.</em>"), answer))
-            model = markup.text(without_markers(answer.source), answer)
-            cells.append(_html(f"<blockquote><p><b>Model answer</b></p>{model}</blockquote>"))
-        else:
-            cells.append(_marked(_code(source or answer.released), answer))
-        for test in exercise.tests:
+        own = work.answer_cells(answer.name)
+        if answer.role == ANSWER:
+            code = "\n\n".join(cell.source for cell in own if cell.kind == "code")
+            cells.append(_marked(_code(code or answer.released), answer))
+            cells += [_html(_shown(cell)) for cell in own if cell.kind != "code"]
+        elif answer.role in (WRITTEN, TASK):
+            blank = "Nothing was added below this task." if answer.role == TASK else "No answer."
+            cells.append(_marked(_html("".join(map(_shown, own)) or f"<em>{blank}</em>"), answer))
+        if outputs := result.outputs(answer.name):
+            cells.append(_html(markup.outputs(outputs)))
+        if answer.is_marked_by_hand and (model := model_answer(answer)):
+            heading = "Mark scheme" if answer.role == TASK else "Model answer"
+            shown = _shown(replace(answer, source=model))
+            cells.append(_html(f"<blockquote><p><b>{heading}</b></p>{shown}</blockquote>"))
+        for test in exercise.every_test:
             cells.append(_marked(_code(test.released), test))
             if verdict := record.verdicts.get(test.name):
                 data = {"text/html": verdict.html(), "text/plain": verdict.text()}
                 cells[-1]["outputs"] = [
                     {"output_type": "display_data", "data": data, "metadata": {}}
                 ]
-    if work.others():
+    others = [cell for cell in work.others() if cell.notebook in ("", master.notebook)]
+    if others:
         cells.append(_html("<h3>Other cells that the student wrote</h3>"))
-    for cell in work.others():
-        cells.append(
-            _code(cell.source) if cell.kind == "code" else _html(markup.text(cell.source, cell))
-        )
+    for cell in others:
+        cells.append(_code(cell.source) if cell.kind == "code" else _html(_shown(cell)))
     return {
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
         "metadata": {
@@ -87,6 +93,10 @@ def notebook(master: Master, record: Record, answers: dict[str, str]) -> dict[st
         "nbformat": 4,
         "nbformat_minor": 5,
     }
+
+
+def _shown(cell: Cell | OwnCell) -> str:
+    return markup.code(cell.source) if cell.kind == "code" else markup.text(cell.source, cell)
 
 
 def _html(inert: str) -> dict[str, Any]:
@@ -101,9 +111,10 @@ def _code(source: str) -> dict[str, Any]:
 
 
 def _marked(cell: dict[str, Any], known: Cell) -> dict[str, Any]:
-    is_answer = known.role != TEST
-    marks = {"grade_id": known.name, "solution": is_answer, "locked": not is_answer, "task": False}
-    points = {} if known.points is None else {"points": known.points}
-    return cell | {
-        "metadata": {"nbgrader": {**marks, **points, "grade": bool(points), "schema_version": 3}}
-    }
+    is_answer = known.role in (ANSWER, WRITTEN)
+    marks: dict[str, Any] = {"grade_id": known.grade_id, "schema_version": 3}
+    marks |= {"solution": is_answer, "locked": not is_answer, "task": known.role == TASK}
+    marks["grade"] = known.points is not None and known.role != TASK
+    if known.points is not None:
+        marks["points"] = known.points
+    return cell | {"metadata": {"nbgrader": marks}}

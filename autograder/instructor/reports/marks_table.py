@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...checks.outline import TEST, Cell
+from ...checks.outline import Cell
 from ..ledger.events import FORMGRADER
 from ..ledger.marks import Box
 from ..ledger.outcomes import Result, Status
@@ -33,7 +33,7 @@ def write(path: Path, master: Master, results: list[Result]) -> None:
 
 
 def _is_for_a_marker(cell: Cell) -> bool:
-    return cell.role != TEST and bool(cell.points)
+    return cell.is_marked_by_hand and bool(cell.points)
 
 
 def _status(result: Result, cell: Cell, box: Box) -> str:

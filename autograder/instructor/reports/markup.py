@@ -20,6 +20,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from .. import cache, tables
+from ..outputs import is_picture
 
 TAGS = (
     "p br hr em strong code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td "
@@ -109,6 +110,19 @@ def code(source: str) -> Markup:
     return Markup(_highlighted(source))
 
 
+def outputs(groups: list[tuple[str, list[str]]]) -> Markup:
+    """Return what code showed. Each group is a heading, with its texts and pictures."""
+    picture = Markup('<img src="{}" alt="A figure that the code drew">')
+    parts = []
+    for heading, items in groups:
+        parts.append(Markup('<p class="quiet"><em>{}</em></p>').format(heading))
+        for item in items:
+            parts.append((picture if is_picture(item) else Markup("<pre>{}</pre>")).format(item))
+    return (
+        Markup('<div class="outputs">{}</div>').format(Markup().join(parts)) if parts else Markup()
+    )
+
+
 @functools.lru_cache(maxsize=256)
 @cache.remembered
 def _without_pictures(markdown: str) -> str:
@@ -128,7 +142,7 @@ def _inert(page: str) -> str:
 _pages = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
 )
-_pages.filters.update(text=text, comment=comment, code=code, number=tables.number)
+_pages.filters.update(text=text, comment=comment, code=code, outputs=outputs, number=tables.number)
 _pages.globals["code_style"] = Markup(_formatter.get_style_defs(".code"))
 
 

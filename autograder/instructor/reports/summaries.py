@@ -16,7 +16,7 @@ def summary(master: Master, result: Result) -> str:
     """The total, and each exercise's points, first failure and comment."""
     lines = [f"{number(result.score)} of {number(master.max_score)} points", result.late_note]
     for exercise in master.exercises:
-        verdicts = (result.record.verdicts.get(test.name) for test in exercise.tests)
+        verdicts = (result.record.verdicts.get(test.name) for test in exercise.every_test)
         said = [verdict.message for verdict in verdicts if verdict and verdict.status == WRONG][:1]
         box = result.boxes[exercise.answer.name]
         said.append("" if box.has_old_comment else box.text)

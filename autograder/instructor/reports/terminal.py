@@ -41,6 +41,7 @@ def summarise(report: ClassReport) -> None:
         f"{sum(bool(s.to_mark) for s in everyone)} with answers to mark in Formgrader, "
         f"{sum(bool(s.repairs or s.doubts) for s in everyone)} with notes in the report."
     )
+    console.print(f"Graded {report.master.method.in_words}.")
     for line in [f"Left out: {line}" for line in report.left_out] + report.warnings():
         console.print(printable(line), style="yellow")
     for label, name in (("Grades", "grades.csv"), ("Report", "report.html")):

@@ -45,9 +45,11 @@ def build(course: Course, folder: Path, address: str, solutions: bool) -> Path:
     if folder.exists() and any(folder.iterdir()) and not (folder / MARKER).exists():
         raise CourseError(f"{folder} holds other things than a book. Name a new folder.")
     address = address and address.removesuffix("index.html").rstrip("/") + "/"
+    for part in course.assignments():
+        course.is_lesson(part)  # one that cannot be read must not go missing unnoticed
     with tempfile.TemporaryDirectory() as scratch:
         source, site = Path(scratch, "source"), Path(scratch, "site")
-        for part in course.assignments():
+        for part in course.lessons():
             for name, content in pages.of_part(course, part, address, solutions).items():
                 files.write(source / part / name, content)
             for name, content in downloads.of_part(course, part, address, solutions).items():
@@ -55,7 +57,7 @@ def build(course: Course, folder: Path, address: str, solutions: bool) -> Path:
         own = course.root / course.folders.source_directory / "glossary.md"
         shutil.copy(own if own.exists() else TEMPLATE / "source" / own.name, source)
         front = (HERE / "front.md").read_text(encoding="utf-8")
-        files.write(source / "index.md", front + pages.contents(course.assignments()))
+        files.write(source / "index.md", front + pages.contents(course.lessons()))
         files.write(site / "_static" / "counts.js", counts.script())
         files.write(site / MARKER, "")
         for warning in _run_sphinx(source, site):

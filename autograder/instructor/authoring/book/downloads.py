@@ -22,5 +22,7 @@ def of_part(course: Course, part: str, address: str, solutions: bool) -> dict[st
         if cell.id == FETCH:
             cell.source = fetching(part, page and f"{page}{quote(part)}.zip")
     text = editions.text(notebook)
-    everything = handout.zipped(part, handout.contents(course, master, text, solutions))
+    everything = handout.zipped(
+        part, handout.contents(course, master, {master.notebook: text}, solutions)
+    )
     return {f"{master.notebook}.ipynb": text.encode(), f"{part}.zip": everything}

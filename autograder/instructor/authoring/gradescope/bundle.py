@@ -7,7 +7,7 @@ from typing import Any
 
 from ....checks.outline import ANSWER, WRITTEN, Cell, outline
 from ...limits import Limits
-from ...master import Edition, Master
+from ...master import Edition, Master, Method
 from ...materials import Materials
 
 FILE, MATERIALS = "part.json", "materials"
@@ -63,7 +63,7 @@ def _without_solutions(master: Master) -> Master:
 
 def _as_data(master: Master) -> dict[str, Any]:
     return {
-        "names": [master.assignment, master.notebook, master.title],
+        "names": [master.assignment, master.notebooks, master.title],
         "cells": [*map(asdict, master.cells)],
         "materials": asdict(master.materials) | {"folder": MATERIALS},
         "prose": sorted(master.prose),
@@ -71,6 +71,8 @@ def _as_data(master: Master) -> dict[str, Any]:
         "has_own_problems": master.has_own_problems,
         "editions": [*map(asdict, master.editions)],
         "went_out_with_one_table": master.went_out_with_one_table,
+        "method": master.method,
+        "students_files": master.students_files,
     }
 
 
@@ -79,11 +81,11 @@ def _master(data: dict[str, Any], folder: Path) -> Master:
         Cell(**c | {"tags": tuple(c["tags"]), "pictures": tuple(map(tuple, c["pictures"]))})
         for c in data["cells"]
     ]
-    assignment, notebook, title = data["names"]
+    assignment, notebooks, title = data["names"]
     materials = Materials(**data["materials"] | {"folder": folder / MATERIALS})
     return Master(
         assignment,
-        notebook,
+        notebooks,
         title,
         cells,
         outline(cells)[1],
@@ -93,4 +95,6 @@ def _master(data: dict[str, Any], folder: Path) -> Master:
         has_own_problems=data["has_own_problems"],
         editions=[Edition(**edition) for edition in data["editions"]],
         went_out_with_one_table=data["went_out_with_one_table"],
+        method=Method(data["method"]),
+        students_files=data["students_files"],
     )

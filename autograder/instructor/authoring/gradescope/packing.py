@@ -4,6 +4,7 @@ import io
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,9 +14,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from .... import files
-from ....checks.outline import TEST
-from ....corpus import archive, load_corpus, sources
+from ....checks.outline import TEST, Cell
+from ....corpus import archive
 from ...course import Course
+from ...datasets import Dataset, Newsgroups, dataset_of
 from ...errors import CourseError
 from ...ledger import opening
 from ...master import Master
@@ -40,23 +42,30 @@ def write(course: Course, assignment: str) -> list[str]:
     asked = Container(**course.settings.gradescope)
     if not (tests := [test.name for test in master.having(TEST)]):
         raise CourseError(f"{assignment} has no test cell, so it needs no autograder.")
-    corpus, others = sources.choose(fall_back=False), course.other_masters(assignment)
-    load_corpus()  # refuses a damaged archive, and keeps counting out of the rehearsal
-    bundle = Bundle(master, others, course.seed(), course.limits, corpus.name, asked, tests)
+    if master.is_ordinary:  # in a kernel, a cell that is all hidden would pass
+        tests = [test.name for test in master.having(TEST) if _checks_something(test)]
+    dataset, others = dataset_of(master), course.other_masters(assignment)
+    dataset.prepare()  # refuses a damaged archive, and keeps counting out of the rehearsal
+    bundle = Bundle(master, others, course.seed(), course.limits, dataset.name, asked, tests)
     seen = _rehearsed(bundle)
     bundle = replace(bundle, container=container_for(seen, asked), visible=seen.visible)
     path = course.root / "handouts" / f"{assignment}-gradescope.zip"
     with files.replacing(path) as scratch:
         scratch.touch(mode=0o600)  # like the secret that it holds
-        scratch.write_bytes(zipped(bundle, corpus))
+        scratch.write_bytes(zipped(bundle, dataset))
     practice = "It grades on the synthetic practice corpus, as BAYES_COURSE_CORPUS asks."
     return [
         f"Upload {path} to Gradescope as the autograder. It holds the solutions: keep it private.",
-        *[practice] * (not corpus.archive),
+        *([practice] if dataset.name == "practice" else []),
         *_points(master),
         f"Grading the solution took {seen.peak_mb:.0f} MB and {seen.seconds:.0f} s here.",
         *advice(bundle.container),
     ]
+
+
+def _checks_something(test: Cell) -> bool:
+    """Whether a test cell's released text has a line that is neither blank nor a comment."""
+    return bool(re.search(r"(?m)^ *[^\s#\"']", test.released))
 
 
 def container_for(seen: Rehearsal, asked: Container) -> Container:
@@ -78,7 +87,8 @@ def advice(needed: Container) -> list[str]:
 
 def _points(master: Master) -> list[str]:
     automatic = sum(test.points or 0 for test in master.having(TEST))
-    by_hand = [f"  {e.title} ({e.answer.points:g})" for e in master.exercises if e.answer.points]
+    marked = [e for e in master.exercises if e.answer.is_marked_by_hand and e.answer.points]
+    by_hand = [f"  {e.title} ({e.answer.points:g})" for e in marked]
     manual = ["Enable manual grading, and add these questions to the outline:", *by_hand]
     return [f"Set the autograder's points to {automatic:g}.", *manual * bool(by_hand)]
 
@@ -99,18 +109,20 @@ def _requirements(master: Master) -> bytes:
     """Upper bounds and not pins, since the newest releases may need a newer Python than there."""
     lines = [student_requirements().split("\n\n")[0], "psutil>=6"]
     lines += [f"{name}<={version(name).partition('+')[0]}" for name in SAME_AS_HERE]
+    if master.is_ordinary:
+        lines += ["ipykernel", f"nbgrader=={version('nbgrader')}"]
     own = master.materials.contents().get("requirements.txt", b"")
     return "\n".join([*lines, ""]).encode() + own
 
 
-def zipped(bundle: Bundle, corpus: sources.Source) -> bytes:
+def zipped(bundle: Bundle, dataset: Dataset) -> bytes:
     packed = bundle.files() | {"requirements.txt": _requirements(bundle.master)}
     packed |= {name: (HERE / name).read_bytes() for name in SCRIPTS}
     for path in all_files():
         if not any(INSTRUCTOR / folder in path.parents for folder in LEFT_OUT):
             packed[f"public/{path.relative_to(PACKAGE.parent).as_posix()}"] = path.read_bytes()
-    if corpus.archive:
-        packed[f"public/{archive.NAME}"] = corpus.archive.read_bytes()
+    if isinstance(dataset, Newsgroups) and dataset.source.archive:
+        packed[f"public/{archive.NAME}"] = dataset.source.archive.read_bytes()
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as packing:
         for name, content in packed.items():
             entry = zipfile.ZipInfo(name)

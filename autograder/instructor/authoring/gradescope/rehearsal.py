@@ -6,11 +6,12 @@ from pathlib import Path
 import psutil
 
 from ....checks.verdicts import RIGHT
-from ....corpus import sources
+from ...datasets import dataset_of
+from ...intake.work import Work
 from ...isolation.sandbox import Sandbox
 from .bundle import Bundle
 from .memory import MemoryWatch
-from .rounds import full_round, solution, visible_round
+from .rounds import full_round, visible_round
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Rehearsal:
 
 def rehearse(root: Path, bundle: Bundle) -> Rehearsal:
     """Call it in a new process, since all of this one's memory and time are counted."""
-    corpus, work = sources.choose(fall_back=False), solution(bundle.master)
-    sandbox = Sandbox(root, corpus, bundle.limits, unavailable="the solution needs no sandbox")
+    dataset, work = dataset_of(bundle.master), Work.solution_of(bundle.master)
+    sandbox = Sandbox(root, dataset, bundle.limits, unavailable="the solution needs no sandbox")
     with MemoryWatch() as memory:
         visible = visible_round(bundle, sandbox, work)
         visible.verdicts = {name: v for name, v in visible.verdicts.items() if v.status == RIGHT}

@@ -20,7 +20,7 @@ def graded(master: Master, visible: Record, full: Record, remarks: list[str]) ->
         _test(exercise.title, full.verdicts[test.name], "after_published")
         | {"score": full.credit(test), "max_score": test.points}
         for exercise in master.exercises
-        for test in exercise.tests
+        for test in exercise.every_test
     ]
     passed = sum(verdict.status == RIGHT for verdict in visible.verdicts.values())
     lines = ["Your points depend on hidden tests, and show when grades are published."]
@@ -28,7 +28,7 @@ def graded(master: Master, visible: Record, full: Record, remarks: list[str]) ->
         lines.insert(
             0, f"You pass {passed} of the {len(visible.verdicts)} checks in your notebook."
         )
-    if any(exercise.answer.points for exercise in master.exercises):
+    if any(exercise.answer.is_marked_by_hand for exercise in master.exercises):
         lines.append("Written answers are marked by hand.")
     score = sum(test["score"] for test in scored)
     return _results(score, lines + remarks, _visible_tests(master, visible) + scored)
@@ -53,7 +53,7 @@ def _visible_tests(master: Master, visible: Record) -> list[Results]:
     return [
         _test(f"Check: {exercise.title}", visible.verdicts[test.name], "visible")
         for exercise in master.exercises
-        for test in exercise.tests
+        for test in exercise.every_test
         if test.name in visible.verdicts
     ]
 

@@ -5,13 +5,14 @@ Each has its own student processes, so no hidden input can find its way into a v
 
 import gc
 from dataclasses import replace
+from pathlib import Path
 
-from ....checks.outline import ANSWER, TEST, outline
+from ....checks.outline import TEST, outline
 from ....checks.session import PUBLIC_SEED
 from ....checks.verdicts import RIGHT
 from ...grading.grader import Grader
 from ...grading.records import Record
-from ...intake.work import OWN, OwnCell, Work
+from ...intake.work import Work
 from ...isolation.code import parsed
 from ...isolation.sandbox import Sandbox
 from ...master import Master
@@ -22,33 +23,39 @@ class ProvenGrader(Grader):
     def prove(self) -> None:
         """setup.sh has done that, once for all submissions."""
 
+    def _outputs_not_saved(self, work: Work) -> dict[str, list[str]]:
+        """Markers on Gradescope read the notebook itself."""
+        return {}
 
-def visible_round(bundle: Bundle, sandbox: Sandbox, work: Work) -> Record:
+
+def visible_round(
+    bundle: Bundle, sandbox: Sandbox, work: Work, folder: Path | None = None
+) -> Record:
     texts = {t.name: t.released * (t.name in bundle.visible) for t in bundle.master.having(TEST)}
-    record = ProvenGrader(_with_tests(bundle.master, texts), sandbox, PUBLIC_SEED).grade(work)
+    record = ProvenGrader(_with_tests(bundle.master, texts), sandbox, PUBLIC_SEED).grade(
+        work, folder=folder
+    )
     shown = {name: verdict for name, verdict in record.verdicts.items() if name in bundle.visible}
     return replace(record, verdicts=shown)
 
 
-def full_round(bundle: Bundle, sandbox: Sandbox, work: Work, visible: Record) -> Record:
+def full_round(
+    bundle: Bundle, sandbox: Sandbox, work: Work, visible: Record, folder: Path | None = None
+) -> Record:
     """A cell whose opening lines have failed is lost, so an endless loop is not awaited twice."""
     lost = {
         test.name: verdict
         for test in bundle.master.having(TEST)
         if (verdict := visible.verdicts.get(test.name)) and verdict.status != RIGHT
         if test.source.startswith(test.released) and "fresh" not in parsed(test.released).uses
+        if not (bundle.master.is_ordinary or verdict.partial_credit or test.name in visible.queries)
     }
     gc.collect()  # the first round's copy of the corpus
     master = _with_tests(bundle.master, dict.fromkeys(lost, ""))
-    record = ProvenGrader(master, sandbox, bundle.seed).grade(work)
+    record = ProvenGrader(master, sandbox, bundle.seed).grade(work, folder=folder)
     doubts = list(dict.fromkeys(visible.doubts + record.doubts))
-    return replace(record, verdicts=record.verdicts | lost, doubts=doubts)
-
-
-def solution(master: Master) -> Work:
-    cells = [OwnCell("code", cell.source, [cell.name]) for cell in master.having(ANSWER)]
-    layout = [OWN if c.role == ANSWER else c.id for c in master.cells if c.kind == "code"]
-    return Work(cells=cells, layout=layout)
+    queries = {name: cause for name, cause in record.queries.items() if name not in lost}
+    return replace(record, verdicts=record.verdicts | lost, doubts=doubts, queries=queries)
 
 
 def _with_tests(master: Master, texts: dict[str, str]) -> Master:

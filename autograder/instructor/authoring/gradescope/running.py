@@ -8,16 +8,17 @@ from typing import Any
 
 from .... import files
 from ....checks.verdicts import RIGHT
-from ....corpus import sources
+from ...datasets import dataset_of
 from ...errors import CourseError
 from ...grading.records import Record
 from ...intake import read_submission
+from ...intake.work import Work
 from ...isolation.other_user import OtherUser
 from ...isolation.sandbox import Sandbox
 from . import results
 from .bundle import Bundle
 from .memory import MemoryWatch
-from .rounds import full_round, solution, visible_round
+from .rounds import full_round, visible_round
 
 SHARE = 0.9  # of the container's memory and time; the rest is for Gradescope's own harness
 OUT_OF_TIME = (
@@ -33,6 +34,10 @@ UNASKED = (
     "{} has earned no points, but this notebook may be of an edition that did not ask it, or not "
     "as it is asked now. Decide its score by hand."
 )
+MAY_BE_OURS = (
+    "Your code may need a package, a file, the network or a newer Python, which are not here. "
+    "Do without it and submit again, or ask your instructor to give the score by hand."
+)
 OUR_FAULT = "The autograder itself failed. Please tell your instructor."
 
 
@@ -42,7 +47,7 @@ class OutOfTime(BaseException):
 
 def prove(root: Path, bundle: Bundle) -> None:
     """Fail the build, unless the solution earns all its points here too."""
-    sandbox, work = _isolated(root, bundle), solution(bundle.master)
+    sandbox, work = _isolated(root, bundle), Work.solution_of(bundle.master)
     record = full_round(bundle, sandbox, work, Record(work))
     failures = [verdict.text() for verdict in record.verdicts.values() if verdict.status != RIGHT]
     if record.flag or failures:
@@ -71,14 +76,17 @@ def grade(root: Path, bundle: Bundle) -> None:
             return save(results.not_graded(f"{work.flag} Please submit again.", master), [])
         sandbox = _isolated(root, bundle)
         with MemoryWatch(SHARE * bundle.container.memory_mb) as memory:
-            visible = visible_round(bundle, sandbox, work)
+            visible = visible_round(bundle, sandbox, work, root / "submission")
             if visible.flag:
                 return save(results.not_graded(f"{visible.flag} Please submit again.", master), [])
             remarks = [f"Graded {work.file}.", *work.repairs, *[TOO_LARGE] * memory.has_stopped]
             save(results.not_graded(KILLED, master, visible), [])
-            full = full_round(bundle, sandbox, work, visible)
+            full = full_round(bundle, sandbox, work, visible, root / "submission")
         if full.flag:  # its words may be about hidden inputs
             return save(results.not_graded(OUT_OF_TIME, master, visible), [full.flag])
+        if full.queries:  # so may these
+            causes = [f"{name}: {cause}" for name, cause in full.queries.items()]
+            return save(results.not_graded(MAY_BE_OURS, master, visible), causes)
         notes = work.doubts + full.doubts + [TOO_LARGE] * memory.has_stopped
         for exercise in master.exercises:
             if exercise.answer.name in work.unasked and exercise.points:
@@ -96,6 +104,7 @@ def _isolated(root: Path, bundle: Bundle) -> Sandbox:
     # submission_metadata.json holds the last submission's hidden results.
     private = [path for path in root.iterdir() if path.name not in ("source", "public")]
     private.append(root.parent / "tmp" / "autograder.zip")  # where the build may leave the zip
-    corpus = sources.choose(fall_back=False)
-    sandbox = Sandbox.best(root / "source", corpus, bundle.limits, tuple(private))
+    sandbox = Sandbox.best(
+        root / "source", dataset_of(bundle.master), bundle.limits, tuple(private)
+    )
     return OtherUser.in_place_of(sandbox) if sandbox.unavailable else sandbox

@@ -15,7 +15,7 @@ orders = json.loads(sys.argv.pop())
 if "modules" in orders:
     from . import forking
 
-    forking.prepare(orders["modules"], orders["with_corpus"])
+    forking.prepare(orders["modules"], orders["preload"])
     forking.fork_for_each_request(orders["scratch_bytes"])
 gc.freeze()
 gc.enable()

@@ -8,25 +8,24 @@ import contextlib
 import gc
 import importlib
 import os
+import pkgutil
 import signal
 import socket
 import threading
 
 import numpy as np
 
-from autograder import corpus
-
 from . import namespaces
 
 OFTEN_WANTED = ("numpy.ma", "numpy.random", "scipy.special")
 
 
-def prepare(modules: list[str], with_corpus: bool) -> None:
+def prepare(modules: list[str], preload: str) -> None:
     for module in (*OFTEN_WANTED, *modules):
         with contextlib.suppress(Exception):  # the cell that imports it will say what is wrong
             importlib.import_module(module)
-    if with_corpus:
-        corpus.load_ahead()
+    if preload:
+        pkgutil.resolve_name(preload)()
 
 
 def fork_for_each_request(scratch_bytes: int) -> None:

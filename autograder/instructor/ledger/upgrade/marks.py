@@ -39,7 +39,7 @@ class OldMarks:
     points: dict[str, float]  # of each cell, in the gradebook
 
     def __post_init__(self) -> None:
-        rows = self.rows or Submission({"id": ""}, {})
+        rows = self.rows or Submission({"id": ""})
         self.grades, self.comments = rows.grades, rows.comments
         self.is_its_gradebook = rows.assignment["id"] == self.copy["submission"]
         self.about: dict = {"part": self.last.part, "student": self.last.student, "source": SOURCE}

@@ -78,14 +78,14 @@ class OldPart:
         found |= dict.fromkeys(self._kept("handed-out", self.part).glob("*.ipynb"), True)
         for path, is_given_out in found.items():
             with suppress(ValueError):
-                edition = Edition.of(path.read_bytes())
+                edition = Edition.of({path.stem: path.read_bytes()})
                 editions.note(self.ledger, self.part, edition, SOURCE, is_given_out)
         if prose := _load(self._kept("prose", self.part, "lines.json"), 2):
             editions.note(
                 self.ledger, self.part, Edition(prose["lines"], [], None, False), SOURCE, False
             )
         if is_used:
-            edition = Edition.of(self.course.release(self.part))
+            edition = Edition.of(self.course.releases(self.part))
             editions.note(self.ledger, self.part, edition, SOURCE, True)
 
     def _add_dates(self) -> None:

@@ -1,0 +1,64 @@
+"""All that stands in the way of handing a master out, found in one go."""
+
+from ...checks.outline import TEST
+from ...checks.verdicts import RIGHT
+from ..course import Course
+from ..errors import BrokenMaster
+from ..marks.rubrics import Rubric
+from ..master import Master
+
+CANNOT_RUN_HERE = (
+    "If a test passes in Jupyter but not here, it may need the student's own kernel, as for a "
+    'callback or mock.patch. Then set c.Grading.method = {{"{}": "nbgrader"}}, or move that '
+    "exercise to an assignment without checks."
+)
+NO_SOLUTION = (
+    "Students hand in their own {}, so the tests were not tried on a solution. Try them by hand."
+)
+
+
+def vet(course: Course, assignment: str) -> Master:
+    """Return the master, if its solution earns every point and the untouched notebook none.
+
+    Otherwise raise a BrokenMaster that lists every obstacle.
+    """
+    try:
+        master, obstacles = course.master(assignment), []
+    except BrokenMaster as error:
+        master = course.master_of(assignment, course.read_sources(assignment))
+        obstacles = list(dict.fromkeys(error.faults + master.faults()))
+    is_sound = not obstacles
+    _warn_of_rubrics(course, master)
+    if master.students_files:
+        course.warn(NO_SOLUTION.format(", ".join(master.students_files)))
+    grader = course.grader(master, for_students=False)
+    try:
+        failures = [] if master.faults() else grader.failures_of_the_solution()
+    except BrokenMaster as error:
+        raise BrokenMaster(assignment, obstacles + error.faults) from error
+    obstacles += failures
+    if failures and not master.is_ordinary:
+        obstacles[-1] += "\n" + CANNOT_RUN_HERE.format(assignment)
+    if is_sound:  # or a stub may still hold its solution
+        verdicts = grader.verdicts_on_the_release()
+        for test in master.having(TEST):
+            verdict = verdicts[test.name]
+            earned = test.points if verdict.status == RIGHT else verdict.partial_credit
+            if earned:
+                obstacles.append(
+                    f"The untouched notebook earns {earned:g} of {test.points:g} in {test.name}. "
+                    "Add an assert that needs the student's answer, or give the cell 0 points."
+                )
+    if obstacles:
+        raise BrokenMaster(assignment, obstacles)
+    return master
+
+
+def _warn_of_rubrics(course: Course, master: Master) -> None:
+    for cell in master.graded:
+        total = Rubric.of(cell).total if cell.is_marked_by_hand else None
+        if total is not None and total != cell.points:
+            course.warn(
+                f"The rubric of {cell.name} adds up to {total:g}, but the cell is worth "
+                f"{cell.points:g}. Change one of them."
+            )

@@ -1,0 +1,53 @@
+"""Which cells a kernel runs for a student, and in which order."""
+
+from dataclasses import replace
+
+from ...checks.outline import ANSWER, DEMO, SETUP, TEST, Cell
+from ..intake.work import OWN, OwnCell, Work
+from ..master import Master
+
+
+def cells_to_run(master: Master, work: Work) -> list[Cell]:
+    """Return a student's code cells in their order, with the master's in place of locked ones.
+
+    A cell of their own has the id and the name of the master's cell that it stands for, if any.
+    """
+    known, own = {cell.id: cell for cell in master.cells}, iter(work.code)
+    cells: list[Cell] = []
+    for position, place in enumerate(work.layout):
+        if place == OWN:
+            cell = _in_place_of(next(own), master)
+            if cell.role not in (TEST, SETUP):  # the layout has the master's version too
+                cells.append(cell)
+        elif known[place].role == ANSWER:
+            cells.append(replace(known[place], source=known[place].released))
+        elif known[place].role == TEST and place in work.layout[position + 1 :]:
+            # Of several copies of a test, nbgrader grades the last.
+            cells.append(_added(known[place].released, known[place].notebook))
+        else:
+            cells.append(known[place])
+    for position, original in enumerate(master.cells):
+        is_deleted = original.role in (TEST, SETUP) and original not in cells
+        if is_deleted and original.notebook not in work.missing:
+            cells.insert(_place_for(original, master.cells[:position], cells), original)
+    return cells
+
+
+def _in_place_of(own: OwnCell, master: Master) -> Cell:
+    for cell in master.cells:
+        if cell.id == own.edits or cell.name in own.answers[:1]:
+            return replace(cell, source=own.source)
+    return _added(own.source, own.notebook or master.notebook)
+
+
+def _added(source: str, notebook: str) -> Cell:
+    return Cell("", DEMO, "code", source, source, notebook=notebook)
+
+
+def _place_for(deleted: Cell, above: list[Cell], cells: list[Cell]) -> int:
+    """Return where a cell goes back: below those `above` it. A test also follows added cells."""
+    ids = {cell.id for cell in above}
+    place = max((number + 1 for number, cell in enumerate(cells) if cell.id in ids), default=0)
+    while deleted.role == TEST and place < len(cells) and not cells[place].id:
+        place += 1
+    return place
