@@ -59,7 +59,7 @@ def course_with(folder, part, notebooks, files=None, settings=""):
     return write_master(make_course(folder, settings, parts=()), part, notebooks, files)
 
 
-def worked(release, **answers):
+def worked(release, /, **answers):
     """A released notebook with these sources in its cells, whose ids are now their grade_ids."""
     data = json.loads(release)
     for number, cell in enumerate(data["cells"]):
@@ -69,7 +69,7 @@ def worked(release, **answers):
     return Notebook(data | {"nbformat_minor": 5})
 
 
-def handed_out(folder, part, name, **answers):
+def handed_out(folder, part, name, /, **answers):
     return worked(Course.at(folder).releases(part)[name], **answers)
 
 

@@ -27,6 +27,7 @@ from .materials import Materials
 from .stored import digest
 
 NAMED = (ANSWER, WRITTEN, TASK, TEST, SETUP)
+CELL_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 MARKER = re.compile(r"^.*(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n?", re.MULTILINE)
 MARK_SCHEME = re.compile(r"(?ms)BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME")
@@ -232,6 +233,19 @@ class Master:
     @property
     def max_score(self) -> float:
         return sum(exercise.points for exercise in self.exercises)
+
+
+def give_ids(notebook: dict) -> None:
+    """Give an id to each cell that lacks one of its own, the same each time."""
+    notebook["nbformat_minor"] = max(notebook.get("nbformat_minor", 0), 5)
+    taken: set[str] = set()
+    for cell in notebook["cells"]:
+        name = str(cell.get("id", ""))
+        grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id")
+        while name in taken or not CELL_ID.fullmatch(name):
+            name = "cell-" + digest(name, grade_id or "".join(cell["source"]))[:12]
+        cell["id"] = name
+        taken.add(name)
 
 
 def cells_of(notebooks: Mapping[str, Any]) -> list[Cell]:

@@ -10,7 +10,8 @@ HEADING = re.compile(r"(?m)^(### +)(Exercise|Question)(?: +(\d+|[A-Z]))?(?= *(?:
 LABEL = r"(?:\d+|[A-Z])\b"
 # "Exercise 3", "Exercises 3 to 7" and "Questions A and B", unless they are another part's.
 MENTION = re.compile(
-    rf"(?<!\d's )(?<!\d, )\b(Exercise|Question)s? +{LABEL}(?:(?:, | and | or | to ){LABEL})*+"
+    rf"(?<!Part \d's )(?<!Part \d, )"
+    rf"\b(Exercise|Question)s? +{LABEL}(?:(?:, | and | or | to ){LABEL})*+"
     r"(?! (?:of|in) Part)"
 )
 

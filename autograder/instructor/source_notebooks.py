@@ -4,7 +4,6 @@ import contextlib
 import copy
 import json
 import logging
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -25,9 +24,9 @@ from traitlets.config import Config
 
 from . import cache
 from .errors import CourseError
-from .stored import digest, file_digest
+from .master import give_ids
+from .stored import file_digest
 
-CELL_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 SILENT = logging.Logger("nbgrader's steps", logging.CRITICAL)  # we report their errors ourselves
 
 
@@ -37,7 +36,7 @@ def read(path: Path) -> NotebookNode:
         data = json.loads(path.read_text(encoding="utf-8-sig"))
         if data["nbformat"] < 4:
             raise ValueError("its format is older than 4. Open and save it in JupyterLab")
-        _give_ids(data)
+        give_ids(data)
         notebook = nbformat.v4.to_notebook_json(data)
         for cell in notebook.cells:
             marks = cell.metadata.get("nbgrader")
@@ -58,7 +57,7 @@ def add_header_and_footer(notebook: NotebookNode, config: Config, root: Path) ->
             raise CourseError(f"c.IncludeHeaderFooter names {name}, which is not in {root}.")
         cells = read(root / name).cells
         notebook.cells = cells + notebook.cells if is_header else notebook.cells + cells
-    _give_ids(notebook)
+    give_ids(notebook)
 
 
 def write_out_autotests(notebook: NotebookNode, path: Path, config: Config, root: Path) -> None:
@@ -122,19 +121,6 @@ def faults_in(notebook: NotebookNode, config: Config) -> list[str]:
 def _place(cell: NotebookNode, number: int) -> str:
     name = cell.metadata.get("nbgrader", {}).get("grade_id")
     return f"Cell {number + 1} ({name})" if name else f"Cell {number + 1}"
-
-
-def _give_ids(notebook: dict) -> None:
-    """Formats before 4.5 have none. Ours are the same each time, so the release is too."""
-    notebook["nbformat_minor"] = max(notebook.get("nbformat_minor", 0), 5)
-    taken: set[str] = set()
-    for cell in notebook["cells"]:
-        name = str(cell.get("id", ""))
-        grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id")
-        while name in taken or not CELL_ID.fullmatch(name):
-            name = "cell-" + digest(name, grade_id or "".join(cell["source"]))[:12]
-        cell["id"] = name
-        taken.add(name)
 
 
 def _instantiated(

@@ -10,6 +10,7 @@ import sysconfig
 import tempfile
 import venv
 import zipfile
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -29,6 +30,7 @@ from courses import (
     untouched,
 )
 from helpers import ROOT
+from homework import asserts, course_with, function, handed_out
 
 from autograder.corpus import cache, load_corpus, sources
 from autograder.instructor.authoring.gradescope import packing
@@ -72,11 +74,17 @@ def right(course):
 
 @pytest.fixture(scope="module")
 def root(course):
+    with set_up(course, PART) as root:
+        yield root
+
+
+@contextmanager
+def set_up(course, part):
     """Its environment already has the libraries, which leaves setup.sh nothing to download."""
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         os.chmod(folder, 0o755)
         (root := Path(folder, "autograder")).mkdir()
-        with zipfile.ZipFile(course / "handouts" / f"{PART}-gradescope.zip") as zipped:
+        with zipfile.ZipFile(course / "handouts" / f"{part}-gradescope.zip") as zipped:
             zipped.extractall(root / "source")
         Path(shutil.copy(root / "source" / "run_autograder", root)).chmod(0o755)
         venv.create(root / "public" / "venv", symlinks=True)
@@ -285,3 +293,18 @@ def test_the_archive_lies_where_the_package_looks_for_it(root, tmp_path):
     )
     place = sources.BESIDE_THE_PACKAGE.relative_to(ROOT)
     assert zipfile.ZipFile(tmp_path / "a.zip").read(f"public/{place}") == b"synthetic"
+
+
+def test_an_ordinary_assignment_is_graded_in_a_kernel_there_too(tmp_path):
+    hidden = "### BEGIN HIDDEN TESTS\ndouble(4747) / 4747\n### END HIDDEN TESTS"
+    cells = [function("double", "x", "return 2 * x"), asserts("shown", "assert double(1) == 2")]
+    course = course_with(tmp_path, "hw", {"hw": [*cells, asserts("hidden", hidden, 2)]})
+    packing.write(Course.at(course), "hw")
+    with set_up(course, "hw") as root:
+        assert "nbgrader==" in (root / "source" / "requirements.txt").read_text()
+        results = submit(
+            root, handed_out(course, "hw", "hw", double="double = lambda x: max(x, 2)")
+        )
+        lacking = submit(root, handed_out(course, "hw", "hw", double="from absent import double"))
+    assert results["score"] == 2 and len(entries(results, "visible")) == 1
+    assert "NOT graded" in lacking["output"] and "absent" in entries(lacking, "hidden")[0]["output"]

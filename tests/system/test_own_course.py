@@ -131,7 +131,7 @@ def handed_out(course):
 
 def test_the_handout_ships_and_lists_the_files_that_students_need(handed_out):
     folder, said, _, _ = handed_out
-    holds, *kept_back, _ = said.splitlines()
+    holds, *kept_back, _, _ = said.splitlines()
     for name in ("lesson.py", "stop.txt"):
         assert (folder / name).exists() and name in holds
     for name, line in zip(("multinomial.py", "secret.txt"), kept_back, strict=True):
@@ -164,8 +164,8 @@ def test_the_last_cell_follows_the_notebook(handed_out):
     assert lines[0] == "2 of 10 still to do. Your code has 31 of 37 points."
     assert "osteriors" not in "".join(lines)
     without_points = [line.rpartition(", ")[0] for line in lines]
-    assert "✓ Exercise 9: Stop words: passes" in without_points
-    assert "✗ Exercise 8: Lengths: fails (counts-terms)" in without_points
+    assert "✓ Exercise 6: Stop words: passes" in without_points
+    assert "✗ Exercise 7: Lengths: fails (counts-terms)" in without_points
 
 
 def test_the_changed_part_and_the_new_one_are_graded(course):

@@ -1,5 +1,6 @@
 """From a student's work to verdicts and credit, with no database."""
 
+import json
 import shutil
 import tempfile
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from ..datasets import dataset_of
 from ..isolation.sandbox import Sandbox
 from ..limits import Limits
-from ..master import Master, Method
+from ..master import Master, Method, give_ids
 from .grader import Grader
 from .records import Record
 
@@ -19,9 +20,9 @@ def grade_notebook(
 
     Returns the automatic points, or None if they are in doubt, and the verdicts behind them.
     """
-    from ..source_notebooks import read  # this needs nbgrader, which Gradescope may not have
-
-    master = Master.of(source.parent, {source.stem: read(source)}, {source.stem: read(release)})
+    original, released = (json.loads(path.read_bytes()) for path in (source, release))
+    give_ids(original)
+    master = Master.of(source.parent, {source.stem: original}, {source.stem: released})
     master.method = Method.CHECKS
     sandbox = Sandbox.best(source.parent, dataset_of(master), limits or Limits())
     grader = Grader(master, sandbox, seed)

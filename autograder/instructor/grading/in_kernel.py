@@ -34,8 +34,11 @@ class KernelJudge:
             found.doubts += [f"Hit a limit: {run.limit.message}" for run in runs if run.limit]
             for test, before in _tests_in(runs):
                 name = test.cell.name
-                found.verdicts[name] = self._verdict(test, before, self._solved.get(test.cell.id))
-                if cause := self._query(test, before, found.verdicts[name], work):
+                verdict = self._verdict(test, before, None)
+                if verdict.status != RIGHT:  # only then is the solution needed, to compare with
+                    verdict = self._verdict(test, before, self._solved.get(test.cell.id))
+                found.verdicts[name] = verdict
+                if cause := self._query(test, before, verdict, work):
                     found.queries[name] = cause
         for exercise in self.master.exercises:
             if exercise.answer.notebook in work.missing:
