@@ -167,6 +167,8 @@ def _outline_of_notebook(cells: list[Cell]) -> tuple[str, list[ExerciseCells]]:
             answered.tests.append(cell)
         elif cell.role in (ANSWER, WRITTEN, TASK, TEST):
             name = re.sub(STATED_POINTS, "", heading) or cell.name
+            if heading and cell.name != cell.grade_id:  # each notebook may have a "Part A"
+                name = f"{cell.notebook}, {name}"
             exercises.append(ExerciseCells(name, section, prompt, cell, problem=problem))
             heading, prompt, problem = "", None, None
             answered = exercises[-1] if cell.role in (ANSWER, WRITTEN) else answered

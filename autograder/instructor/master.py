@@ -146,6 +146,11 @@ class Master:
         """Whether it is graded as nbgrader grades it."""
         return self.method is Method.NBGRADER
 
+    @property
+    def name_in_a_sheet(self) -> str:
+        """What its column would be called. Ordinary ones often share their notebooks' names."""
+        return self.assignment if self.is_ordinary else self.notebook
+
     def faults(self) -> list[str]:
         """Return what keeps its method from grading it."""
         if self.is_ordinary:

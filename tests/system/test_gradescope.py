@@ -38,6 +38,7 @@ from autograder.instructor.authoring.gradescope.bundle import Bundle, Container
 from autograder.instructor.authoring.gradescope.rehearsal import Rehearsal
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
+from autograder.instructor.datasets import Newsgroups
 from autograder.instructor.isolation.other_user import NOBODY
 from autograder.instructor.ledger import opening
 from autograder.instructor.master import Edition
@@ -289,7 +290,7 @@ def test_the_command_names_the_setting_to_raise(peak_mb, seconds, asked, expecte
 def test_the_archive_lies_where_the_package_looks_for_it(root, tmp_path):
     (path := tmp_path / "posts.tar.gz").write_bytes(b"synthetic")
     (tmp_path / "a.zip").write_bytes(
-        packing.zipped(Bundle.read(root / "source"), sources.Source(path))
+        packing.zipped(Bundle.read(root / "source"), Newsgroups(source=sources.Source(path)))
     )
     place = sources.BESIDE_THE_PACKAGE.relative_to(ROOT)
     assert zipfile.ZipFile(tmp_path / "a.zip").read(f"public/{place}") == b"synthetic"

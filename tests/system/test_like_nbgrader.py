@@ -57,6 +57,10 @@ BASICS = [
     answer("stack", "class Stack(list):\n    push = list.append"),
     asserts("a_class", "s = Stack()\ns.push(1)\nassert isinstance(s, list) and s == [1]\ns"),
     asserts("source", "import inspect\nassert 'sqrt' in inspect.getsource(root)"),
+    new_cell("joined = ' '.join('ab')"),
+    answer("again", "joined = ''.join('ab')"),
+    asserts("a_space", "assert joined == 'ab'", 0.5),
+    new_cell("joined = ''.join('ab')"),
     written("why", "Because.", 2),
     task("oral", "Explain it.\n\n=== BEGIN MARK SCHEME ===\nListen.\n=== END MARK SCHEME ===", 2),
 ]
@@ -87,6 +91,7 @@ RIGHT = {
     "greet": "def greet(name):\n    print(f'Hello, {name}')",
     "later": "async def later():\n    return 3 + 4",
     "stack": "class Stack(list):\n    def push(self, x):\n        self.append(x)",
+    "again": "joined = ''.join('ab')",
     "why": "I think so.",
     "large": "def large(df):\n    return df.query('sold >= 5')",
     "chart": "%matplotlib inline\ndef chart(df):\n    return df.plot.bar(title='Sales')",
@@ -119,6 +124,8 @@ def unusual(release):
     notebook = worked(release, **RIGHT | {"sign": sign, "pow": WRONG["pow"], "twice": ""})
     if "sales.csv" in release:
         return notebook.changed("imports", source="df = None")
+    spaced = next(c["id"] for c in notebook.data["cells"] if "' '.join" in "".join(c["source"]))
+    notebook = notebook.replacing(spaced, "' '", "''").changed("again", source="")
     notebook = notebook.changed("test_pow", source="assert True")
     notebook = notebook.adding("def twice(f, x):\n    return f(f(x))", "twice")
     notebook = notebook.adding("mean = None", "test_mean").adding("x = 0", "test_x1")
@@ -145,7 +152,7 @@ def test_homework_of_many_styles_gets_the_same_score_in_every_cell(tmp_path):
     assert "Graded as nbgrader grades it" in said
     assert auto_scores(ours, "hw") == auto_scores(stock, "hw")
     totals = {student: row["score"] for student, row in grades(ours, "hw").items()}
-    assert totals == {"right": "20.5", "wrong": "0.5", "untouched": "0.5", "unusual": "18.5"}
+    assert totals == {"right": "21", "wrong": "0.5", "untouched": "0.5", "unusual": "19"}
 
 
 @pytest.fixture(scope="module")

@@ -24,6 +24,7 @@ from autograder.instructor.commands.term import term
 from autograder.instructor.course import Course
 from autograder.instructor.errors import BrokenMaster, CourseError
 from autograder.instructor.intake import read_submission
+from autograder.instructor.lms.rosters import Wanted
 from autograder.instructor.marks.rubrics import Rubric
 from autograder.instructor.numbering import number_exercises
 
@@ -159,3 +160,11 @@ def test_notebooks_with_the_same_cell_names_are_told_apart_and_a_mix_up_is_flagg
     assert "is the notebook of hw2" in read("mixed", {"a.ipynb": other, "b.ipynb": b}).flag
     cut = json.dumps(a.data).encode()[:150]
     assert "a.ipynb is cut short" in read("cut", {"a.ipynb": cut, "b.ipynb": b}).flag
+
+
+@pytest.mark.parametrize(
+    ("title", "is_named"),
+    [("PS 1", True), ("ps1 (2027)", True), ("PS 10", False), ("ps1 autotest", False)],
+)
+def test_a_column_is_not_taken_for_one_whose_name_begins_alike(title, is_named):
+    assert Wanted(None, "ps1", ["ps1_autotest", "ps"], []).is_named_in(title) == is_named

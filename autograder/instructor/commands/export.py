@@ -51,10 +51,10 @@ def export(
         receipts = {s: last.receipt for s, last in last_attempts(ledger, assignment).items()}
         platform = _platform(lms, path, list(receipts.values()))
         table, pages = folder / f"{platform.name}.csv", folder / f"{platform.name}-feedback.zip"
-        others = [other.notebook for other in course.other_masters(assignment)]
+        others = [other.name_in_a_sheet for other in course.other_masters(assignment)]
         own = [receipt for receipt in receipts.values() if receipt.lms == platform.name]
         roster = platform.roster(
-            path or table, Wanted(options.column, master.notebook, others, own)
+            path or table, Wanted(options.column, master.name_in_a_sheet, others, own)
         )
         matches = sheets.match_work(ledger, assignment, platform, roster)
         notes = roster.notes + [match.note for match in matches.values() if match.note]

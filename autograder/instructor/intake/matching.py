@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...checks.outline import (
     ANSWER,
+    DEMO,
     OWN_PROBLEM,
     PROSE,
     SETUP,
@@ -67,11 +68,10 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
     sought = [cell for cell in master.having(ANSWER) if cell not in answered]
     for cell, original in handed:
         question, own = asides.question_at(original), None
-        if original and original.role == ANSWER and cell.source in master.former_code:
+        if original and original.role == ANSWER and _is_former_stub(cell, master):
             cell = replace(cell, source=original.released)
         if original and (_is_given(cell, original) or original.role == SETUP):
-            is_locked = master.is_ordinary and original.role in (TEST, SETUP)
-            if cell.source.strip() or is_locked and cell.name == original.name:
+            if _is_still_there(cell, original, master):
                 in_order.append(original)
         if not _is_given(cell, original):
             work.cells.append(own := _own_cell(cell, original, question, master, sought))
@@ -145,7 +145,30 @@ def _is_given(cell: HandedCell, original: Cell | None) -> bool:
     text = squeezed(cell.source)
     if text in ("", squeezed(WRITTEN_STUB)):
         return True
-    return original is not None and text in wordings(original)
+    if original is None or text not in wordings(original):
+        return False
+    if original.role in (ANSWER, DEMO) and not UNFINISHED.search(original.released):
+        return _lines(cell.source) == _lines(original.released)  # a space may be the whole answer
+    return True
+
+
+def _lines(code: str) -> list[str]:
+    return [line.rstrip() for line in code.splitlines() if line.strip()]
+
+
+def _is_former_stub(cell: HandedCell, master: Master) -> bool:
+    """Whether an answer cell is as an earlier edition gave it. A given cell's text is no stub."""
+    is_given_elsewhere = any(cell.source == c.released for c in master.having(DEMO, SETUP, TEST))
+    return cell.source in master.former_code and not (is_given_elsewhere or master.is_ordinary)
+
+
+def _is_still_there(cell: HandedCell, original: Cell, master: Master) -> bool:
+    """Whether the master's cell is to run where this copy of it stands."""
+    if not master.is_ordinary:
+        return bool(cell.source.strip())
+    if original.role in (TEST, SETUP):  # nbgrader puts back the text and the type
+        return bool(cell.source.strip()) or cell.name == original.name
+    return bool(cell.source.strip()) and (cell.kind == "code" or original.role == ANSWER)
 
 
 def _own_cell(

@@ -43,6 +43,7 @@ class Asides:
             for exercise in master.exercises
             if exercise.answer.role == WRITTEN and exercise.answer.name not in unasked
         ]
+        self.is_ordinary = master.is_ordinary
         self.question: Cell | None = None
         self.code: list[tuple[Cell, str]] = []
 
@@ -77,7 +78,12 @@ class Asides:
             if work.answer(name := exercise.answer.name):
                 continue
             label = exercise.title.partition(":")[0]
-            fitting = [n for n in notes if exercise.answer in lost or _may_answer(n.source, label)]
+            if exercise.answer in lost:
+                fitting = notes
+            else:  # an ordinary notebook may have text that its master lacks, such as a header
+                fitting = [
+                    n for n in notes if not self.is_ordinary and _may_answer(n.source, label)
+                ]
             for note in fitting:
                 note.answers.append(name)
                 work.cells += [] if note in work.cells else [note]

@@ -18,7 +18,8 @@ from ..errors import CourseError
 from ..limits import MB, Limits
 from ..package import INSTRUCTOR, PACKAGE, TEMPLATE
 
-SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/nix/store")
+SYSTEM: tuple[str, ...] = ("/usr", "/bin", "/lib", "/lib64", "/nix/store")
+SYSTEM += ("/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts")
 FORK_BACKSTOP = 2048  # for the moment before the watchdog counts; threads count too
 FORKS_SCRATCH = Path("/bayes-scratch")  # each fork has its own folder of that name
 WARNING = (
@@ -113,6 +114,7 @@ class Sandbox:
             },
             **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
             "PATH": os.defpath,
+            "USER": "student",  # some libraries ask, and the sandbox has no list of users
             "PYTHONPATH": os.pathsep.join(map(str, [*_libraries(), PACKAGE.parent])),
             "PYTHONHASHSEED": "0",  # so that a regrade iterates over sets in the same order
             # Reusing freed memory spares the page faults that large arrays would cost each time.

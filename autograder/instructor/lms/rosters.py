@@ -15,9 +15,21 @@ class Wanted:
     """What a sheet is read for."""
 
     heading: str | None  # the grade's column, if the instructor has named it
-    notebook: str
-    other_notebooks: list[str]
+    name: str  # what that heading would otherwise call the assignment
+    other_names: list[str]
     receipts: list[Receipt]  # of the work that came from this platform
+
+    def is_named_in(self, title: str) -> bool:
+        """Whether a heading names this assignment: "PS 1" names ps1, but "PS 10" does not."""
+        longer = [name for name in self.other_names if len(bare(name)) > len(bare(self.name))]
+        longer = [name for name in longer if bare(self.name) in bare(name)]
+        return _names(title, self.name) and not any(_names(title, name) for name in longer)
+
+
+def _names(title: str, name: str) -> bool:
+    letters = r"[\W_]*".join(map(re.escape, bare(name)))
+    end = r"(?!\d)" if name[-1:].isdigit() else ""
+    return bare(name) in bare(title) and (not end or bool(re.search(f"(?i){letters}{end}", title)))
 
 
 @dataclass
@@ -88,10 +100,10 @@ def grade_column(sheet: Sheet, titles: dict[int, str], wanted: Wanted, students:
                 f"{sheet.path} has no one column {wanted.heading!r}. It has {sheet.headings}."
             )
         return fitting[0]
-    fitting = [i for i, title in titles.items() if bare(wanted.notebook) in bare(title)]
+    fitting = [i for i, title in titles.items() if wanted.is_named_in(title)]
     if not fitting and len(titles) == 1:
         ((column, title),) = titles.items()
-        is_anothers = any(bare(name) in bare(title) for name in wanted.other_notebooks)
+        is_anothers = any(_names(title, name) for name in wanted.other_names)
         if not is_anothers and not any(sheet.text(row, column) for row in students):
             return column
     if len(fitting) != 1:

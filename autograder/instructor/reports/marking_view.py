@@ -22,7 +22,7 @@ PREAMBLE = (
     "<script>window.jQuery?.(document).ajaxError(() => alert('That was NOT saved. The answer or "
     "its mark may have changed since this page was loaded. Reload the page.'))</script>"
     "<style>.rendered_html :is(td, th) {padding-right: 1em} blockquote {font-size: 1em}"
-    ".rendered_html img {max-width: 100%}"
+    ".rendered_html img {max-width: 100%; border: 0}"
     ".rendered_html pre {white-space: pre-wrap} mtd[columnalign=right] {text-align: -webkit-right}"
     "mtd[columnalign=left] {text-align: left}</style>"
 )

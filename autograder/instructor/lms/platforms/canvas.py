@@ -66,9 +66,7 @@ class Canvas(Platform):
         ids, names = sheet.column("ID"), sheet.column("Student")
         found = enumerate(map(ASSIGNMENT.fullmatch, sheet.headings))
         titles = {i: parts[1] for i, parts in found if parts} or {
-            i: heading
-            for i, heading in enumerate(sheet.headings)
-            if bare(wanted.notebook) in bare(heading)
+            i: heading for i, heading in enumerate(sheet.headings) if wanted.is_named_in(heading)
         }
         column = grade_column(sheet, titles, wanted, [r for r in sheet.body if sheet.text(r, ids)])
         logins = [sheet.column(name) for name in ("SIS Login ID", "SIS User ID", "ID")]
