@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from .outline import GIVES, SETUP, Cell, ExerciseCells, further_imports, is_answered, outline
+from .running import run_cell, verdict_on_result
 from .session import RESUME, SESSION, Session
 from .specification import ExerciseChecks
 from .verdicts import MARKS, NO_ID, NOT_ATTEMPTED, RIGHT, WRONG, Verdict, box, inline
@@ -48,7 +49,10 @@ def _next_step(left: list[Verdict], is_self_study: bool) -> str:
 
 
 def _points(verdicts: dict[Cell, Verdict]) -> str:
-    earned = sum(test.points or 0 for test, v in verdicts.items() if v.status == RIGHT)
+    earned = sum(
+        (test.points or 0) if verdict.status == RIGHT else verdict.partial_credit
+        for test, verdict in verdicts.items()
+    )
     return f"{earned:g} of {sum(test.points or 0 for test in verdicts):g} points"
 
 
@@ -79,17 +83,19 @@ def _known_line(
 
 
 def _run(test: Cell, namespace: Namespace, saved: list[Cell]) -> Verdict:
+    """Run a test cell as it was saved, showing nothing, and return its verdict."""
     quiet, shell = Session(cells=saved), namespace.get("get_ipython")
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             source = shell().transform_cell(test.source) if shell else test.source
-            exec(source, namespace | {SESSION: quiet})
+            result = run_cell(source, namespace | {SESSION: quiet})
     except NotImplementedError:
         return Verdict("", NOT_ATTEMPTED, "")
     except Exception as error:
         is_unknown = isinstance(error, NameError) and str(error.name) in test.source
         return NOT_RUN if is_unknown else Verdict("", WRONG, "")
-    return quiet.first_failure or Verdict("", RIGHT, "")
+    scored = verdict_on_result("", result, test.points or 0)
+    return quiet.first_failure or scored or Verdict("", RIGHT, "")
 
 
 def _summary(title: str, verdicts: list[Verdict]) -> Verdict:
