@@ -2,20 +2,28 @@
 
 import ast
 import functools
+import re
 import symtable
 import sys
 import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+from .inside.statements import as_python, is_one_line, with_single_imports
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+# The magics that take Python code, typed without their `%`.
+AUTOMAGIC = re.compile(r"\s*(time|timeit|prun) ")
 # `ast.unparse` needs four frames a level, and must manage whatever Python itself can compile.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 4500))
 
 
 @dataclass(frozen=True)
 class Code:
+    """A cell, or one statement of it."""
+
     source: str  # plain Python
     statements: tuple[str, ...] = ()
     binds: frozenset[str] = frozenset()
@@ -24,63 +32,135 @@ class Code:
     only_defines: bool = False
     syntax_error: str = ""
     line: str = ""
+    typed: str = ""  # as it stands in the notebook, with IPython's syntax
+    imports: frozenset[str] = frozenset()  # the names that it binds by an import
+    variables: frozenset[str] = frozenset()  # and those not by an import, a `def` or a `class`
+    rebinds: frozenset[str] = frozenset()  # in its functions, after `global`
+    changes: frozenset[str] = frozenset()  # perhaps, in place: `a[0] = 1`, `a.b = 1`, `a.sort()`
 
     @property
     def uses(self) -> frozenset[str]:
         return self.reads | self.refers
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=2048)
 def parsed(cell: str) -> Code:
+    """Analyse a cell. One that does not parse has a `syntax_error`, and no statements."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            source = _as_python(cell)
-            symtable.symtable(source, "cell", "exec")  # for its errors, with their true lines
-            return _analysed(source, ast.parse(source).body)
+            source = as_python(cell, _without_magics)
+            body = with_single_imports(ast.parse(source).body)
+            return _in_turn(cell, source, [_statement(node) for node in body])
     except SyntaxError as error:
         line = f"line {error.lineno}: {(error.text or '').strip()[:200]}"
-        return Code(cell, syntax_error=f"{type(error).__name__}: {error.msg}", line=line)
+        message = f"{type(error).__name__}: {error.msg}"
+        return Code(cell, syntax_error=message, line=line, typed=cell)
     except (ValueError, RuntimeError, MemoryError) as error:
-        return Code(cell, syntax_error=f"SyntaxError: it cannot be parsed ({error})")
+        return Code(cell, syntax_error=f"SyntaxError: it cannot be parsed ({error})", typed=cell)
 
 
-def _as_python(cell: str) -> str:
+def _without_magics(cell: str) -> str:
+    if is_one_line(cell) and AUTOMAGIC.match(cell):
+        cell = f"%{cell.strip()}"
+    return TransformerManager().transform_cell(cell)
+
+
+def _in_turn(typed: str, source: str, parts: list[Code]) -> Code:
+    """Return the code that runs these parts one after the other."""
+    binds, reads = set[str](), set[str]()
+    for part in parts:
+        reads |= part.reads - binds
+        binds |= part.binds
+    return Code(
+        source,
+        statements=tuple(part.source for part in parts),
+        binds=frozenset(binds),
+        reads=frozenset(reads),
+        refers=frozenset(name for part in parts for name in part.refers),
+        only_defines=all(part.only_defines for part in parts),
+        typed=typed,
+        imports=frozenset(name for part in parts for name in part.imports),
+        variables=frozenset(name for part in parts for name in part.variables),
+        rebinds=frozenset(name for part in parts for name in part.rebinds),
+        changes=frozenset(name for part in parts for name in part.changes),
+    )
+
+
+def _statement(node: ast.stmt) -> Code:
+    text = ast.unparse(node)
     try:
-        ast.parse(cell)
-    except SyntaxError:
-        return TransformerManager().transform_cell(cell)
-    return cell
+        # `symtable` cannot be told to allow `await` outside a function, and has no need of it.
+        table = symtable.symtable(re.sub(r"\b(await|async) ", "", text), "cell", "exec")
+    except SyntaxError:  # as in a kernel, only this statement will fail
+        return Code(text)
+    symbols, inner = table.get_symbols(), list(_inner_globals(table))
+    is_definition = isinstance(node, DEFINITIONS)
+    reads = [s for s in symbols if s.is_referenced() or isinstance(node, ast.AugAssign)]
+    code = Code(
+        text,
+        binds=_names(s for s in symbols if s.is_assigned() or s.is_imported()),
+        reads=_names(reads) - _loop_variables(node),
+        refers=_names(s for s in inner if s.is_referenced()),
+        only_defines=is_definition and not text.endswith("import *"),
+        imports=_names(s for s in symbols if s.is_imported()),
+        variables=_names(s for s in symbols if s.is_assigned() and not s.is_namespace()),
+        rebinds=_names(s for s in inner if s.is_assigned()),
+        changes=frozenset() if is_definition else frozenset(_changed_in_place(node)) - {""},
+    )
+    if "get_ipython" in code.uses:
+        return _in_turn(text, text, [code, *_inside_magics(node)])
+    return code
 
 
-def _analysed(source: str, body: list[ast.stmt]) -> Code:
-    statements = tuple(map(ast.unparse, body))
-    binds, reads, refers = frozenset[str](), frozenset[str](), frozenset[str]()
-    for node, text in zip(body, statements, strict=True):
-        table = symtable.symtable(text, "cell", "exec")
-        symbols, inner = table.get_symbols(), _inside_magics(node)
-        read = {
-            s.get_name() for s in symbols if s.is_referenced() or isinstance(node, ast.AugAssign)
-        }
-        reads |= read.union(*(code.reads for code in inner)) - binds
-        refers = refers.union(*map(_globals, table.get_children()), *(c.refers for c in inner))
-        bound = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
-        binds = binds.union(bound, *(code.binds for code in inner))
-    only_defines = all(isinstance(node, DEFINITIONS) for node in body) and "import *" not in source
-    return Code(source, statements, binds, reads, refers, only_defines)
+def _loop_variables(statement: ast.stmt) -> set[str]:
+    """Return the names that a `for` statement binds before it reads them."""
+    if not isinstance(statement, ast.For):
+        return set()
+    names = [node for node in ast.walk(statement.target) if isinstance(node, ast.Name)]
+    bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return bound - {node.id for node in ast.walk(statement.iter) if isinstance(node, ast.Name)}
 
 
-def _inside_magics(statement: ast.stmt) -> list[Code]:
-    """The code that a magic such as `%%time` is given, which Python sees as a string."""
-    return [
-        parsed(argument.value)
-        for call in ast.walk(statement)
-        if isinstance(call, ast.Call)
-        and getattr(call.func, "attr", "") in ("run_line_magic", "run_cell_magic")
-        for argument in call.args[1:]
-        if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
-    ]
+def _inside_magics(statement: ast.stmt) -> Iterator[Code]:
+    """Yield the code that a magic such as `%%time` is given, which Python sees as a string."""
+    for call in ast.walk(statement):
+        match call:
+            case ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), [_, *texts]):
+                for text in texts:
+                    if isinstance(text, ast.Constant) and isinstance(text.value, str):
+                        yield _argument_of_magic(text.value)
 
 
-def _globals(table: symtable.SymbolTable) -> set[str]:
-    used = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
-    return used.union(*map(_globals, table.get_children()))
+def _argument_of_magic(text: str) -> Code:
+    """Analyse it. If it has options, as in `-n 3 f(x)`, any of its words may be a name."""
+    code = parsed(text)
+    if code.syntax_error:
+        return Code(text, reads=frozenset(re.findall(r"\w+", text)))
+    return code
+
+
+def _changed_in_place(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute() as target)):
+                yield root_name(target)
+            case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
+                yield root_name(node)
+
+
+def root_name(node: ast.expr) -> str:
+    """Return the `a` of `a.b[0].c`, or "" if the expression does not begin with a name."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _inner_globals(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
+    """Yield the global names in a statement's functions, classes and comprehensions."""
+    for child in table.get_children():
+        yield from (symbol for symbol in child.get_symbols() if symbol.is_global())
+        yield from _inner_globals(child)
+
+
+def _names(symbols: Iterable[symtable.Symbol]) -> frozenset[str]:
+    return frozenset(symbol.get_name() for symbol in symbols)

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from ..intake.matching import continued
 from ..intake.work import OWN, OwnCell, Work
 from ..master import Master, given
 from .code import Code, parsed
+from .names import Names
 from .starting import Preparation
 
 NOTHING = parsed("")
@@ -18,15 +20,21 @@ SAFE_TO_FORK = ("autograder", "numpy", "scipy")  # importing these leaves no thr
 # These take seconds to import and slow every fork, so they are ready only for code that names one.
 HEAVY = ("sklearn.naive_bayes", "sklearn.metrics", "sklearn.feature_extraction.text", "scipy.stats")
 NAMES_HEAVY = re.compile(r"sklearn|scipy.*\bstats\b")
+# IPython's names for earlier cells and their results, other than `_`, `__` and `___`.
+HISTORY = re.compile(r"In|Out|_[io]h|_i{1,3}|_i?\d+")
 
 
 @dataclass
 class Step:
+    """A cell for the student's process to run."""
+
     code: Code
     answers: list[str] = field(default_factory=list)
     role: str = ""  # that of the master's cell, if it is one
     tests: dict[int, str] = field(default_factory=dict)  # each judged before the statement numbered
     must_work: bool = False
+    count: int = 0  # its number after Restart and Run All, if it has one
+    is_test_code: bool = False  # a test cell as students have it, which the grader runs as well
 
 
 def as_in_jupyter(master: Master, work: Work) -> list[Step]:
@@ -35,33 +43,39 @@ def as_in_jupyter(master: Master, work: Work) -> list[Step]:
     test_lines = {
         s: t.name for t in master.having(TEST) for s in parsed(t.released).statements[-1:]
     }
+    setup = _setup(master)
     steps: list[Step] = []
-    for place in work.layout:
+    for place, count in zip(work.layout, _counts(master, work), strict=True):
         if place == OWN:
-            code = parsed((cell := next(own)).source)
+            cell = next(own)
+            code = parsed(cell.source)
             tests = {i: test_lines[s] for i, s in enumerate(code.statements) if s in test_lines}
             role = DEMO if cell.edits and cell.source in master.former_code else ""
-            steps.append(Step(code, cell.answers, role, tests))
-        elif (original := known[place]).role == TEST:
+            steps.append(Step(code, cell.answers, role, tests, count=count))
+            continue
+        original = known[place]
+        code = parsed(original.released)
+        if original.role == TEST:
             has_run = steps and original.name in steps[-1].tests.values()  # in an edited copy
-            tests = {} if has_run else {0: original.name}
-            steps += [
-                Step(NOTHING, role=TEST, tests=tests),
-                Step(parsed(original.released), role=DEMO),
-            ]
-        elif original.role != SETUP or any(not step.role for step in steps):
-            answers = [original.name] * (original.role == ANSWER)
-            steps.append(Step(parsed(original.released), answers, original.role))
+            steps.append(Step(NOTHING, role=TEST, tests={} if has_run else {0: original.name}))
+            steps.append(Step(code, role=DEMO, count=count, is_test_code=True))
+        elif original.role == SETUP and all(step.role for step in steps):
+            setup[master.having(SETUP).index(original)].count = count  # no need to run it twice
+        else:
+            answers = [original.name] if original.role == ANSWER else []
+            steps.append(Step(code, answers, original.role, count=count))
     while steps and not steps[-1].tests:
         steps.pop()
     former = [Step(code, role=DEMO) for code in _no_longer_set_up(master, work)]
-    return _setup(master) + _without_idle_demonstrations(former + steps)
+    return setup + _without_idle_demonstrations(master, former + steps)
 
 
 def after_the_last_cell(master: Master, work: Work) -> list[Step]:
     """For a notebook that was run out of order: all that is given, their cells, then the tests."""
     stubs = [
-        Step(parsed(given(c))) if work.answer(c.name) else Step(parsed(c.released), [c.name])
+        Step(parsed(given(c)), role=ANSWER)
+        if work.answer(c.name)
+        else Step(parsed(c.released), [c.name], ANSWER)
         for c in master.having(ANSWER)
     ]
     first = master.having(SETUP)[:1]
@@ -136,6 +150,31 @@ def _setup(master: Master) -> list[Step]:
     return [Step(parsed(cell.source), role=SETUP, must_work=True) for cell in master.having(SETUP)]
 
 
+def _counts(master: Master, work: Work) -> list[int]:
+    """Return the number that Restart and Run All gives to each place in the layout.
+
+    A set-up or test cell that the student has edited takes two places, but was one cell.
+    """
+    known, own = {cell.id: cell for cell in master.cells}, iter(work.code)
+    counts: list[int] = []
+    count, edited, setup = 0, "", set[str]()
+    for place in work.layout:
+        if place == OWN:
+            cell = next(own)
+            shared = setup.intersection(parsed(cell.source).statements)
+            is_same_cell = len(shared) > len(setup) / 2
+            edited, setup = cell.edits, set()
+        else:
+            original = known[place]
+            is_same_cell = original.role == TEST and place == edited
+            edited = ""
+            setup = set(parsed(original.released).statements) if original.role == SETUP else set()
+        if not is_same_cell:
+            count += 1
+        counts.append(count)
+    return counts
+
+
 def _no_longer_set_up(master: Master, work: Work) -> list[Code]:
     """Return the statements of the student's earlier set-up that bind what today's does not.
 
@@ -147,15 +186,50 @@ def _no_longer_set_up(master: Master, work: Work) -> list[Code]:
     return [code for code in statements if code.binds - present]
 
 
-def _without_idle_demonstrations(steps: list[Step]) -> list[Step]:
-    """They are slow, so one runs only if the student's code may see a name that it binds."""
+def _without_idle_demonstrations(master: Master, steps: list[Step]) -> list[Step]:
+    """Leave out the demonstrations, which are slow, unless something may see what they do."""
     in_functions = set().union(*(s.code.refers - s.code.binds for s in steps if s.role != DEMO))
-    kept, wanted = [], set[str]()
+    modules = set().union(*(step.code.imports for step in _setup(master) + steps))
+    answers = Names(master).of_any_answer
+    tests = {test.name: parsed(test.source) for test in master.having(TEST)}
+    kept: list[Step] = []
+    wanted = set(in_functions)  # by the code below the present step
+    tested: set[str] = set()  # the answers that the tests below it use
+    results = 0  # how many of the last results that code looks back at, by `_`, `__` or `___`
     for step in reversed(steps):
-        if step.role != DEMO or step.code.binds & (wanted | in_functions):
-            kept.append(step)
-            wanted = wanted - step.code.binds | step.code.reads | step.code.refers - step.code.binds
+        code, last = step.code, _last_expression(step.code)
+        is_seen = bool(code.binds & wanted or results and last or _uses_history(wanted))
+        if not step.is_test_code:
+            changed = code.changes - modules
+            is_seen |= bool(changed & (wanted | tested) or code.binds & code.reads & tested)
+            is_seen |= "run_cell_magic('writefile'" in code.source
+        if step.role == DEMO and not is_seen:
+            continue
+        kept.append(step)
+        wanted = (wanted - code.binds) | code.reads | (code.refers - code.binds) | in_functions
+        if results and last and not isinstance(last, ast.Call | ast.Await):  # these may give None
+            results -= 1
+        uses = set(code.uses)
+        for name in step.tests.values():
+            uses |= tests[name].uses
+            tested |= tests[name].uses & answers
+        results = max([results, *(len(name) for name in uses & {"_", "__", "___"})])
     return kept[::-1]
+
+
+def _uses_history(names: set[str]) -> bool:
+    return any(HISTORY.fullmatch(name) for name in names)
+
+
+@functools.lru_cache(maxsize=512)
+def _last_expression(code: Code) -> ast.expr | None:
+    """Return the expression that gives a cell its result, if it can have one."""
+    if not code.statements or code.source.rstrip().endswith(";"):
+        return None
+    last = ast.parse(code.statements[-1]).body[0]
+    if isinstance(last, ast.Expr) and not code.statements[-1].startswith("print("):
+        return last.value
+    return None
 
 
 def _joined(cells: list[OwnCell]) -> list[Step]:

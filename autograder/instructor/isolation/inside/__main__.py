@@ -9,9 +9,10 @@ from .lazy_numpy import defer_slow_submodules
 gc.disable()  # collecting garbage in the middle of imports finds none
 defer_slow_submodules()
 
-from .serve import main  # noqa: E402
+from .serve import Server, main  # noqa: E402
 
 orders = json.loads(sys.argv.pop())
+server = Server()  # before any fork, so that IPython starts once for the whole class
 if "modules" in orders:
     from . import forking
 
@@ -19,4 +20,4 @@ if "modules" in orders:
     forking.fork_for_each_request(orders["scratch_bytes"])
 gc.freeze()
 gc.enable()
-main(orders["limits"])
+main(server, orders["limits"])

@@ -18,7 +18,7 @@ from autograder import corpus
 
 from . import namespaces
 
-OFTEN_WANTED = ("numpy.ma", "numpy.random", "scipy.special")
+OFTEN_WANTED = ("numpy.ma", "numpy.random", "scipy.special", "bdb")  # IPython wants the last
 
 
 def prepare(modules: list[str], with_corpus: bool) -> None:

@@ -1,0 +1,33 @@
+"""Cutting a cell into statements. The grader and the student's process must number them alike."""
+
+import ast
+import copy
+from collections.abc import Callable
+
+
+def as_python(cell: str, transform: Callable[[str], str]) -> str:
+    """Return the cell without IPython's syntax. Plain Python keeps its text and line numbers."""
+    try:
+        ast.parse(cell)
+    except SyntaxError:
+        return transform(cell)
+    return cell
+
+
+def is_one_line(cell: str) -> bool:
+    """Whether IPython may take the cell for a magic without its `%`, such as `pip list`."""
+    return len(cell.strip().splitlines()) == 1
+
+
+def with_single_imports(body: list[ast.stmt]) -> list[ast.stmt]:
+    """Return the statements with `import a, b` as two, so that a missing `a` does not cost `b`."""
+    statements: list[ast.stmt] = []
+    for node in body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for name in node.names:
+                single = copy.copy(node)
+                single.names = [name]
+                statements.append(single)
+        else:
+            statements.append(node)
+    return statements
