@@ -1,24 +1,21 @@
 """Running the master's test cells against one student's notebook. No student code runs here."""
 
-import ast
-import builtins
 import traceback
 from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
 from ...checks.observing import Observation
-from ...checks.outline import ANSWER, DEMO, SETUP, TEST, Cell, ExerciseCells
-from ...checks.session import SESSION, Session
+from ...checks.outline import Cell, ExerciseCells
+from ...checks.running import FILENAME, verdict_on_result
+from ...checks.session import Session
 from ...checks.verdicts import NOT_ATTEMPTED, RIGHT, WRONG, Verdict
-from ..errors import CourseError
-from ..isolation.code import parsed
-from ..isolation.program import needed
 from ..isolation.remote import CannotFinish, RemoteNotebook
-from ..master import Master, defines
+from ..master import Master
 from ..own_problems import variable
+from .namespace import Namespace, Undefined, in_words
+from .obstacles import Obstacles
 
-TEST_FILE = "<test cell>"
 GAVE_NO_ID = (
     "Not attempted: each student has their own problem here, and this notebook gives no student "
     "id. The handout has a cell for it, above the answer."
@@ -28,7 +25,7 @@ GAVE_NO_ID = (
 class Judge:
     def __init__(self, master: Master, seed: int) -> None:
         self.master, self.seed = master, seed
-        self._given: dict[str, Any] = {}  # what the set-up defines
+        self._namespace = Namespace(master)
 
     def verdict(
         self, name: str, student: RemoteNotebook, needs_id: Container[str], is_solution: bool
@@ -37,6 +34,7 @@ class Judge:
         exercise, test = next(
             (e, t) for e in self.master.exercises for t in e.tests if t.name == name
         )
+        self._namespace.go_to(test, student)
         own = self._own_problem(exercise, student)
         if not own and exercise.answer.name in needs_id:
             return _without_id(exercise, student)
@@ -44,7 +42,13 @@ class Judge:
             replace(cell, released=own["problem"]) if own and cell is exercise.problem else cell
             for cell in self.master.cells
         ]
+        obstacles = Obstacles(test, self._namespace, student) if is_solution else None
         verdict = self._run(test, exercise, student, Session(self.seed, cells), is_solution)
+        if student.cannot_finish:  # even if the test has caught it
+            raise student.cannot_finish
+        if obstacles and (cause := obstacles.find()):
+            message = "This test cell cannot be run as Jupyter would run it."
+            return Verdict(exercise.title, WRONG, message, example={"cause": cause})
         return _with_first_cause(replace(verdict, **own), student)
 
     def _own_problem(self, exercise: ExerciseCells, student: RemoteNotebook) -> dict[str, Any]:
@@ -60,7 +64,7 @@ class Judge:
             str(typed.get(key)).encode(errors="replace").decode()
             for key in ("course", "student_id")
         )
-        check = eval(check_name, self._setup())
+        check = eval(check_name, self._namespace.globals)
         try:
             problem = check.own_prompt(exercise.problem.released, course, student_id)
         except ValueError as error:
@@ -75,29 +79,26 @@ class Judge:
         session: Session,
         is_solution: bool,
     ) -> Verdict:
-        asserted: list[None] = []
-        failure = None
-        ours = {SESSION: session, "_asserted": lambda: asserted.append(None)}
-        namespace = _Namespace(student, self._setup() | ours)
+        result = failure = None
         try:
-            tree = _CountAsserts().visit(ast.parse(parsed(test.source).source))
-            exec(compile(ast.fix_missing_locations(tree), TEST_FILE, "exec"), namespace)
-        except CannotFinish:
-            raise
+            result = self._namespace.run_test(test, session)
         except Exception as error:
             failure = self._explain(error, exercise, student)
             if is_solution:  # only the instructor reads this one
-                failure.example["cause"] = _in_words(error)
-        if student.changed_arguments:
-            self._given, student.changed_arguments = {}, False
-        heard = list(session.verdicts.values())
+                failure.example["cause"] = in_words(error)
         if session.first_failure:
             return session.first_failure
+        heard = list(session.verdicts.values())
+        title = heard[0].title if heard else exercise.title
         if failure:
-            return replace(failure, title=heard[0].title) if heard else failure
-        if heard or asserted:
-            return heard[0] if heard else Verdict(exercise.title, RIGHT, "Right.")
-        return Verdict(exercise.title, WRONG, "This test cell ran no check and no assert.")
+            return replace(failure, title=title)
+        if scored := verdict_on_result(title, result, test.points or 0):
+            return scored
+        if heard:
+            return heard[0]
+        if self._namespace.has_asserted:
+            return Verdict(title, RIGHT, "Right.")
+        return Verdict(title, WRONG, "This test cell ran no check and no assert.")
 
     def _explain(
         self, error: Exception, exercise: ExerciseCells, student: RemoteNotebook
@@ -105,9 +106,10 @@ class Judge:
         """Why a test cell stopped, without its source or what it expected."""
         seen: Observation | None = getattr(error, "observation", None)
         lead = ""
-        if isinstance(error, _Undefined):
-            owners = [cell for cell in self.master.having(ANSWER) if error.name in defines(cell)]
-            seen = student.failures.get((owners or [exercise.answer])[0].name)
+        if isinstance(error, Undefined):
+            owners = student.names.answers_with(str(error.name)) or [exercise.answer.name]
+            failures = [student.failures[name] for name in owners if name in student.failures]
+            seen = failures[0] if failures else None
             if seen is None:
                 message = f"Your notebook does not define `{error.name}`."
                 return Verdict(exercise.title, WRONG, message, absence="undefined")
@@ -118,25 +120,13 @@ class Judge:
             example = {"your line": seen.line} if seen.line else {}
             verdict = Verdict(exercise.title, WRONG, lead + seen.message, example=example)
             return seen.noted_in(verdict)
-        is_plain_assert = traceback.extract_tb(error.__traceback__)[-1].filename == TEST_FILE
+        is_plain_assert = traceback.extract_tb(error.__traceback__)[-1].filename == FILENAME
         advice = str(error)[:500] if isinstance(error, AssertionError) and is_plain_assert else ""
-        return Verdict(exercise.title, WRONG, f"Your answer fails a further test. {advice}".strip())
-
-    def _setup(self) -> dict[str, Any]:
-        if not self._given:
-            setup, demos, tests, answers = (
-                [parsed(cell.source) for cell in self.master.having(role)]
-                for role in (SETUP, DEMO, TEST, ANSWER)
-            )
-            provided = [replace(code, reads=frozenset(), refers=frozenset()) for code in answers]
-            given: dict[str, Any] = {SESSION: Session(judging=False)}
-            try:
-                for code in setup + needed(demos, by=setup + tests + provided):
-                    exec(code.source, given)
-            except Exception as error:
-                raise CourseError(f"The master's set-up fails: {_in_words(error)}") from error
-            self._given = given
-        return self._given
+        verdict = Verdict(
+            exercise.title, WRONG, f"Your answer fails a further test. {advice}".strip()
+        )
+        caught = getattr(error.__context__, "observation", None)  # the test raised in its place
+        return caught.noted_in(verdict) if caught else verdict
 
 
 def _without_id(exercise: ExerciseCells, student: RemoteNotebook) -> Verdict:
@@ -159,38 +149,3 @@ def _with_first_cause(verdict: Verdict, student: RemoteNotebook) -> Verdict:
     if failure.problem != "error":
         return verdict
     return replace(verdict, error_type=failure.error_type, error=failure.message)
-
-
-def _in_words(error: Exception) -> str:
-    return "".join(traceback.format_exception_only(error)).strip()
-
-
-class _Undefined(NameError):
-    pass
-
-
-class _Namespace(dict[str, Any]):
-    """A test cell's globals. Only what neither the set-up nor Python defines is the student's."""
-
-    def __init__(self, student: RemoteNotebook, given: dict[str, Any]) -> None:
-        super().__init__(given)
-        self.student = student
-
-    def __missing__(self, name: str) -> Any:
-        if hasattr(builtins, name):
-            return getattr(builtins, name)
-        seen = self.student.look_up(name)
-        if seen.problem:
-            raise _Undefined(f"name {name!r} is not defined", name=name)
-        return seen.value
-
-
-class _CountAsserts(ast.NodeTransformer):
-    """Follow each `assert` and `assert_...()` with a call, so that a pass is something seen."""
-
-    def visit_Assert(self, node: ast.stmt) -> list[ast.stmt]:
-        return [node, *ast.parse("_asserted()").body]
-
-    def visit_Expr(self, node: ast.Expr) -> ast.stmt | list[ast.stmt]:
-        called = ast.unparse(node.value.func) if isinstance(node.value, ast.Call) else ""
-        return self.visit_Assert(node) if called.split(".")[-1].startswith("assert") else node
