@@ -79,6 +79,7 @@ class Server:
             setattr(self.notebook, answer, self.last_callable[answer])
 
         def find() -> Any:
+            self.shell.let_tasks_go_on()
             value = getattr(self.notebook, name)
             if must_be_own and name in self.given and value is self.given[name]:
                 return self.own[name]

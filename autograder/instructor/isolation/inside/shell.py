@@ -3,6 +3,7 @@
 import ast
 import asyncio
 import linecache
+import re
 import sys
 import types
 from collections.abc import Awaitable
@@ -12,7 +13,10 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from .statements import as_python, is_one_line, with_single_imports
+from .statements import as_python, guard_inner_imports, is_one_line, with_single_imports
+
+# A kernel allows these with nest_asyncio, which the student may have had.
+RUNS_A_LOOP = re.compile(r"asyncio\.run\(|run_until_complete\(")
 
 
 class UnseenResults(DisplayHook):
@@ -56,8 +60,12 @@ class Shell(InteractiveShell):
         self._number_cell(cell, source, count or self.displayhook.prompt_count + 1)
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         self.statements = with_single_imports(ast.parse(source, filename).body)
-        if self.loop or any(word in source for word in ("await", "async")):
-            self.wait_for(asyncio.sleep(0))  # between cells, a kernel lets tasks go on
+        if "import" in source:
+            for statement in self.statements:
+                guard_inner_imports(statement)
+        if self.loop is None and ("await" in source or "async" in source):
+            self._start_loop()
+        self.let_tasks_go_on()
 
     def run_statement(self, number: int) -> None:
         """Run one statement of the present cell, and raise what it raised."""
@@ -70,21 +78,29 @@ class Shell(InteractiveShell):
             if self.loop and any(map(_may_await, nodes)):
                 self.wait_for(running)
             else:
-                self._run_without_waiting(running)
+                self._run_without_waiting(running, nodes)
         errors, self.errors = self.errors, []
         if errors:
             raise errors[0]
 
     def wait_for(self, awaitable: Awaitable) -> Any:
         """Return what `await` would give. All cells share one event loop, as in a kernel."""
-        if self.loop is None:
-            self.loop = asyncio.new_event_loop()
-            asyncio.set_event_loop(self.loop)
-        return self.loop.run_until_complete(awaitable)
+        return (self.loop or self._start_loop()).run_until_complete(awaitable)
 
-    def _run_without_waiting(self, running: Any) -> None:
+    def let_tasks_go_on(self) -> None:
+        """Give the student's tasks a turn, as a kernel does between cells."""
+        if self.loop:
+            self.wait_for(asyncio.sleep(0))
+
+    def _start_loop(self) -> asyncio.AbstractEventLoop:
+        self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        return self.loop
+
+    def _run_without_waiting(self, running: Any, nodes: list[ast.stmt]) -> None:
         """Run a statement that may make tasks, which must not start before the next `await`."""
-        asyncio._set_running_loop(self.loop)
+        if self.loop and not any(RUNS_A_LOOP.search(ast.unparse(node)) for node in nodes):
+            asyncio._set_running_loop(self.loop)
         try:
             running.send(None)
         except StopIteration:
@@ -113,6 +129,11 @@ class Shell(InteractiveShell):
             if not all(isinstance(error, Exception) for error in self.errors):
                 break  # an exit, or one of our limits
         return bool(self.errors)
+
+    def transform_ast(self, node: ast.AST) -> ast.AST:
+        """Guard the imports in the body of a magic such as `%%time`."""
+        guard_inner_imports(node)
+        return super().transform_ast(node)
 
     def showtraceback(self, *args: Any, **options: Any) -> None:
         """Keep the error that IPython has caught, for `run_statement` to raise."""

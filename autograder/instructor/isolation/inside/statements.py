@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 
 def as_python(cell: str, transform: Callable[[str], str]) -> str:
@@ -31,3 +31,19 @@ def with_single_imports(body: list[ast.stmt]) -> list[ast.stmt]:
         else:
             statements.append(node)
     return statements
+
+
+def guard_inner_imports(tree: ast.AST) -> None:
+    """Make each `import a, b` inside a block try `a` and `b` singly first. It fails as before."""
+    for node in ast.walk(tree):
+        for field in ("body", "orelse", "finalbody"):
+            block = getattr(node, field, None)
+            if isinstance(block, list):
+                block[:] = [new for old in block for new in (*_single_tries(old), old)]
+
+
+def _single_tries(statement: ast.stmt) -> Iterator[ast.stmt]:
+    singles = with_single_imports([statement])
+    if len(singles) > 1 and getattr(statement, "module", "") != "__future__":
+        for single in singles:
+            yield ast.parse(f"try: {ast.unparse(single)}\nexcept ImportError: pass").body[0]
