@@ -106,6 +106,10 @@ HABITS = {
         "import asyncio\nasync def read():\n    return n",
         "n = 0\ntask = asyncio.ensure_future(read())\nn = 42\nx = await task",
     ],
+    "task-left-to-run": [
+        "import asyncio\nasync def set_x():\n    global x\n    x = 42",
+        "asyncio.create_task(set_x())",
+    ],
     "last-result": ["6 * 7", "y = 1", "x = _"],
     "result-of-demonstration": ["x = _"],
     "results-before": ["1", "x = __ + ___ - 40"],
@@ -186,6 +190,19 @@ def test_what_fails_is_listed_once_and_takes_nothing_else_with_it(run_all, folde
         (own[3], "SyntaxError"),
         ("return", "SyntaxError"),
     ]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "try:\n    import no_seaborn, math\nexcept ImportError:\n    pass",
+        "%%time\nfrom os import nosuch, sep\n",
+        "import asyncio, no_nest_asyncio\nsep = asyncio.run(asyncio.sleep(0, '/'))",
+    ],
+)
+def test_a_missing_package_costs_only_its_own_name(run_all, one_value, cell):
+    work = work_on(one_value, x=[cell, "x = 41 + len({'math', 'sep'} & set(dir()))"])
+    assert lost(run_all(one_value, work)[0]) == set()
 
 
 def test_an_error_in_an_answer_reaches_the_verdict_with_its_line(run_all, folder):
@@ -318,18 +335,32 @@ def test_what_a_test_made_is_made_again_after_a_crash(run_all, chained):
     assert lost(run_all(chained, work)[0]) == {"ends"}
 
 
+GLOBALS = """\
+import math
+from math import gcd
+LIMIT, STOP, calls = 9, [], []
+def limit():
+    calls.append(1)
+    return LIMIT
+def set_limit(n):
+    global LIMIT
+    LIMIT = n
+"""
 USES_GLOBALS = """\
 def squares(n):
     return [i * i for i in range(n)][: limit()]
 def total(n):
     return sum(squares(n)) + len(STOP) + len(seen) + math.floor(0.5)
-def refuse(f):
-    raise TypeError
-seen, unused = set(), 1
+def gcd(a, b):
+    return 1
+seen, unused, tested, i = set(), 1, 1, 1
 """
 # Each would pass in the grader, though it does not do there what it does in Jupyter.
 UNFAITHFUL = {
     "del unused": "deletes `unused`",
+    "tested = 2": "`tested`",
+    "from math import gcd": "`gcd`",
+    "assert not calls": "reads `calls`",
     "squares = None": "`squares`, a global of an answer",
     "LIMIT = 3": "`LIMIT`, a global of an answer",
     "def f():\n    global LIMIT\n    LIMIT = 3\nf()": "`LIMIT`",
@@ -339,16 +370,15 @@ UNFAITHFUL = {
     "math.e = math.e": "changes `math`",
     "assert 'total' not in globals()": "`globals()`",
     "%time total(1)": "magic",
-    "try:\n    refuse(len)\nexcept TypeError:\n    pass": "only plain data",
+    "try:\n    total(len)\nexcept TypeError:\n    pass": "only plain data",
 }
 
 
 def test_a_test_that_would_mean_something_else_fails_on_the_solution(run_all, folder):
-    setup = "import math\nLIMIT, STOP = 9, []\ndef limit(): return LIMIT\n"
-    setup += "def set_limit(n):\n    global LIMIT\n    LIMIT = n"
     tests = [graded(source, f"{source}\nassert total(1) == 0") for source in UNFAITHFUL]
-    harmless = graded("harmless", "import math\nn = i = 2\nassert total(n) == 1")
-    master = master_of(folder, given(setup), answer("total", USES_GLOBALS), harmless, *tests)
+    tests.append(graded("reads", "assert tested"))
+    harmless = graded("harmless", "import math\nn = i = 2\nassert total(n) == 1 < LIMIT")
+    master = master_of(folder, given(GLOBALS), answer("total", USES_GLOBALS), harmless, *tests)
     verdicts, _ = run_all(master, work_on(master), is_solution=True)
     assert lost(verdicts) == set(UNFAITHFUL)
     for source, cause in UNFAITHFUL.items():
