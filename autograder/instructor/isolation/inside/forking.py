@@ -17,7 +17,7 @@ import numpy as np
 
 from . import namespaces
 
-OFTEN_WANTED = ("numpy.ma", "numpy.random", "scipy.special")
+OFTEN_WANTED = ("numpy.ma", "numpy.random", "scipy.special", "bdb")  # IPython wants the last
 
 
 def prepare(modules: list[str], preload: str) -> None:
