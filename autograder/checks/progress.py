@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from .outline import GIVES, SETUP, Cell, ExerciseCells, further_imports, is_answered, outline
+from .outline import GIVES, SETUP, TASK, Cell, ExerciseCells, further_imports, is_answered, outline
 from .running import run_cell, verdict_on_result
 from .session import RESUME, SESSION, Session
 from .specification import ExerciseChecks
@@ -115,6 +115,8 @@ def _summary(title: str, verdicts: list[Verdict]) -> Verdict:
 def _unchecked(title: str, answer: Cell | None) -> Verdict:
     if answer is None:
         return Verdict(title, NOT_ATTEMPTED, "not found in a saved notebook; check it by eye")
+    if answer.role == TASK:
+        return Verdict(title, RIGHT, "a marker gives these points, so read what it asks")
     if not is_answered(answer):
         return Verdict(title, NOT_ATTEMPTED, "unanswered when the notebook was last saved")
     return Verdict(title, RIGHT, "answered")

@@ -70,6 +70,12 @@ def test_only_a_loss_that_may_be_ours_is_withheld(tmp_path, method):
         )
 
 
+def test_with_checks_a_score_out_of_range_is_withheld(tmp_path):
+    course = course_with(tmp_path, "hw", {"hw": [*MASTER, asserts("share", "double(1)", 2)]})
+    submit(course, "hw", "a", hw=answering(course, DOUBLE.format(4)))
+    assert "ends in 4" in graded(course, part="hw").results[0].why_withheld
+
+
 def test_one_step_settles_it_for_that_work_alone(tmp_path):
     course = course_with(tmp_path, "hw", {"hw": MASTER})
     lacking = answering(course, "from absent import double")

@@ -184,7 +184,8 @@ CASES = {
         ),
         POSTERIORS,
         "No module named 'a_progress_bar'",
-        noted="for lack of a package or file",
+        noted="may lack a package",
+        status="in doubt",
     ),
     "missing-helper": Case(
         {
@@ -194,6 +195,7 @@ CASES = {
         POSTERIORS,
         "from helper import *</code> failed",
         noted="No module named 'helper'",
+        status="in doubt",
     ),
     "writes-its-helper": Case(
         RIGHT.adding("from helper import one", after="setup")
@@ -337,7 +339,7 @@ def test_a_case_gets_what_it_deserves(course, name):
         assert case.flagged in row["notes"] and case.flagged in page
         return
     tests = [cell for cell in checkout().master(PART).graded if cell.role == "test"]
-    lost = {cell.name: cell.points for cell in tests if float(row[cell.name]) != cell.points}
+    lost = {cell.name: cell.points for cell in tests if float(row[cell.name] or 0) != cell.points}
     assert set(lost) == set(case.loses) & {cell.name for cell in tests}
     assert (float(row["score"]), row["status"]) == (AUTOMATIC - sum(lost.values()), case.status)
     assert case.told in page and case.noted in row["notes"]

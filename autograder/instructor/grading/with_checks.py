@@ -4,7 +4,8 @@ import contextlib
 import io
 
 from ...checks.observing import Observation
-from ...checks.outline import TEST
+from ...checks.outline import DEMO, TEST
+from ...checks.running import SCORE_OUT_OF_RANGE
 from ...checks.verdicts import NOT_ATTEMPTED, RIGHT, Verdict
 from ..intake.work import Work
 from ..isolation import program
@@ -75,9 +76,9 @@ def _queries(
     failures = [
         queries.Failure(code, seen.error_type, seen.message)
         for notebook in notebooks
-        for code, seen in getattr(notebook, "failed", [])
+        for code, seen in notebook.failed
     ]
-    code, found = [cell.source for cell in work.code], {}
+    code, found = [cell.source for cell in (*work.code, *master.having(DEMO, TEST))], {}
     for exercise in master.exercises:
         for test in exercise.tests:
             verdict = verdicts[test.name]
@@ -89,6 +90,8 @@ def _queries(
                 or queries.cause_in(raised, work.python)
                 or queries.limit_under_load(limits_hit)
             )
+            if verdict.error_type == SCORE_OUT_OF_RANGE:
+                cause = verdict.error
             if cause:
                 found[test.name] = cause
     return found

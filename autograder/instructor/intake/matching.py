@@ -70,9 +70,9 @@ def rebuild(notebook: Notebook, master: Master) -> Work:
         question, own = asides.question_at(original), None
         if original and original.role == ANSWER and _is_former_stub(cell, master):
             cell = replace(cell, source=original.released)
-        if original and (_is_given(cell, original) or original.role == SETUP):
-            if _is_still_there(cell, original, master):
-                in_order.append(original)
+        is_ours = original and (_is_given(cell, original) or original.role == SETUP)
+        if original and is_ours and _is_still_there(cell, original, master):
+            in_order.append(original)
         if not _is_given(cell, original):
             work.cells.append(own := _own_cell(cell, original, question, master, sought))
             in_order += [own, original] if original and original.role == TEST else [own]

@@ -31,7 +31,7 @@ class ProvenGrader(Grader):
 def visible_round(
     bundle: Bundle, sandbox: Sandbox, work: Work, folder: Path | None = None
 ) -> Record:
-    texts = {t.name: t.released * (t.name in bundle.visible) for t in bundle.master.having(TEST)}
+    texts = {t.name: t.released for t in bundle.master.having(TEST)}
     record = ProvenGrader(_with_tests(bundle.master, texts), sandbox, PUBLIC_SEED).grade(
         work, folder=folder
     )
@@ -48,7 +48,8 @@ def full_round(
         for test in bundle.master.having(TEST)
         if (verdict := visible.verdicts.get(test.name)) and verdict.status != RIGHT
         if test.source.startswith(test.released) and "fresh" not in parsed(test.released).uses
-        if not (bundle.master.is_ordinary or verdict.partial_credit or test.name in visible.queries)
+        if not (verdict.partial_credit or test.name in visible.queries)
+        if not (bundle.master.is_ordinary or parsed(test.source).binds)  # later tests may need it
     }
     gc.collect()  # the first round's copy of the corpus
     master = _with_tests(bundle.master, dict.fromkeys(lost, ""))
