@@ -2,9 +2,7 @@
 
 import asyncio
 import contextlib
-import json
 import re
-from pathlib import Path
 
 import pytest
 from courses import new_cell
@@ -13,7 +11,7 @@ from autograder.checks.outline import ANSWER, Cell
 from autograder.checks.progress import show_progress
 from autograder.checks.running import SCORE_OUT_OF_RANGE
 from autograder.checks.session import Session
-from autograder.corpus import sources
+from autograder.instructor.datasets import Dataset
 from autograder.instructor.grading.grader import Grader
 from autograder.instructor.grading.judging import Judge
 from autograder.instructor.intake.work import OWN, OwnCell, Work
@@ -47,7 +45,9 @@ def master_of(folder, *cells):
     cells = [new_cell(cell) if isinstance(cell, str) else cell for cell in cells]
     cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
     released = [cell | {"source": cell.get("stub", cell["source"])} for cell in cells]
-    return Master.of(Path(folder, "part.ipynb"), {"cells": cells}, json.dumps({"cells": released}))
+    return Master.of(
+        folder, {"part": {"cells": cells, "metadata": {}}}, {"part": {"cells": released}}
+    )
 
 
 def work_on(master, **answers):
@@ -71,7 +71,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def starter(folder):
-    return Starter(Sandbox.best(folder, sources.choose(), Limits()))
+    return Starter(Sandbox.best(folder, Dataset(), Limits()))
 
 
 @pytest.fixture(scope="module")

@@ -78,7 +78,8 @@ def _queries(
         for notebook in notebooks
         for code, seen in notebook.failed
     ]
-    code, found = [cell.source for cell in (*work.code, *master.having(DEMO, TEST))], {}
+    code = [cell.source for cell in work.code] + [c.source for c in master.having(DEMO, TEST)]
+    found = {}
     for exercise in master.exercises:
         for test in exercise.tests:
             verdict = verdicts[test.name]
