@@ -58,10 +58,10 @@ def diagnosed(answer: Edited) -> Diagnosed:
     exercise, function = answer.define()
     failures, seconds = [], 0.0
     for check in exercise.checks if exercise else []:
-        for inputs in [] if check.corpus and failures else [None, fresh(3)]:
+        for inputs in [] if check.large and failures else [None, fresh(3)]:
             start = time.perf_counter()
             verdict = check.judge(function, inputs, 1, IMPATIENT)
-            seconds = max(seconds, 0 if check.corpus else time.perf_counter() - start)
+            seconds = max(seconds, 0 if check.large else time.perf_counter() - start)
             if verdict.status != RIGHT:
                 failures.append(verdict)
                 break

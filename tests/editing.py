@@ -17,6 +17,7 @@ from autograder.checks.observing import Rules
 from autograder.checks.slots import slots
 from autograder.checks.specification import Trial
 from autograder.checks.trials import try_answer
+from autograder.lessons.subject import TEXT_CLASSIFICATION
 
 IMPATIENT = Rules(OUR_PACKAGE, seconds=1, own_time=True)
 WIDE_DRAWS = 100
@@ -48,7 +49,7 @@ class Edited:
         return answer is None or not all(
             Round(check, answer, inputs, 1, IMPATIENT).run().is_right
             for check in exercise.checks
-            if bool(check.corpus) == on_corpus
+            if bool(check.large) == on_corpus
             for inputs in (None, fresh(1 if on_corpus else 3))
         )
 
@@ -69,7 +70,9 @@ def edited_versions(part, name, source):
     tree = ast.parse(source)
     original, seen = ast.unparse(tree).splitlines(), set()
     definitions = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-    for edit in (e for d in definitions for slot in slots(d) for e in edits.changes(slot)):
+    places = [slot for definition in definitions for slot in slots(definition)]
+    similar = TEXT_CLASSIFICATION.similar_functions
+    for edit in (edit for slot in places for edit in edits.changes(slot, similar)):
         try:
             with edit.applied():
                 lines = ast.unparse(ast.parse(ast.unparse(tree))).replace("_np.", "np.")
@@ -95,7 +98,7 @@ def wide_trials(exercise):
         return []
     drawn = [draw(rng) for _ in range(WIDE_DRAWS)]
     # Of a class's checks, the last small one calls it with the most settings.
-    check = [check for check in exercise.checks if not check.corpus][-1]
+    check = [check for check in exercise.checks if not check.large][-1]
     trials = [Trial(check, dict(enumerate(arguments))) for arguments in drawn]
     return [*map(_without_ties, trials)] if check.rows else trials
 

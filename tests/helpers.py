@@ -68,7 +68,7 @@ def failures(exercise, answer, seeds=(0,), rules=None):
     found = []
     for check in exercise.checks:
         drawn = (
-            [(fresh(1), s) for s in seeds[:5]] if check.corpus else [(fresh(4), s) for s in seeds]
+            [(fresh(1), s) for s in seeds[:5]] if check.large else [(fresh(4), s) for s in seeds]
         )
         rounds = [(None, 0), *drawn]
         verdicts = (check.judge(answer, inputs, seed, rules) for inputs, seed in rounds)

@@ -62,7 +62,7 @@ class Check(Specification):
         if not steps:
             return round_.verdict(tried)
         names = listed([step.answer for step in steps])
-        if not self.corpus:
+        if not self.large:
             with right_steps(answer, steps):
                 if (again := round_.run()).has_had_its_steps:
                     verdict = round_.verdict(again)
@@ -112,14 +112,19 @@ class Round:
     def run(self) -> Tried:
         """Wrong values come first, and untidy ways to right ones second."""
         check, passed = self.check, Evidence()
-        large = Rules(self.small.forbidden, on_corpus=True, seconds=CORPUS_SECONDS)
+        large = Rules(
+            self.small.forbidden,
+            on_corpus=True,
+            seconds=CORPUS_SECONDS,
+            large_input=check.exercise.subject.large_input,
+        )
         for trial in self.trials:
-            rules = large if check.corpus else self.small
+            rules = large if check.large else self.small
             outcome = try_answer(check.scenario, self.answer, trial.case, rules)
             if not trial.passed_by(outcome):
                 return Tried(trial, outcome, False)
             passed.append((trial, outcome))
-        if check.corpus and not self.inputs and densified(trial.case, outcome):
+        if check.large and not self.inputs and densified(trial.case, outcome):
             outcome.mistake, outcome.message = common.MAKES_DENSE, "The result is right, but:"
             return Tried(trial, outcome, False)
         found = untidy(passed, self._attempt) if check.tidy else []
@@ -163,7 +168,7 @@ class Round:
     def _charged_elsewhere(self, diagnosis: Diagnosis) -> str:
         """A check fails only for what its title says, if it is sure of the cause."""
         mistakes, notes = diagnosis.finding.mistakes, []
-        if self.check.corpus or not diagnosis.finding.explains_all:
+        if self.check.large or not diagnosis.finding.explains_all:
             return ""
         for mistake in mistakes:
             others = [c for c in self.check.exercise.checks if c.charges_for(mistake)]
@@ -173,15 +178,16 @@ class Round:
         return " ".join(notes)
 
     def _fails(self, other: Check) -> bool:
-        """A check on the corpus is too slow to ask. The tests show that it sees its mistakes."""
-        return bool(other.corpus) or not replace(self, check=other, inputs=None).run().is_right
+        """A check on a large input is too slow to ask. The tests show that it sees its mistakes."""
+        return bool(other.large) or not replace(self, check=other, inputs=None).run().is_right
 
     def _attempt(self, case: Case) -> Outcome:
         return try_answer(self.check.scenario, self.answer, case, self.small)
 
     def _praise(self) -> str:
-        if self.check.corpus:
-            return "Right on a fresh sample of it." if self.inputs else "Right on the full corpus."
+        if self.check.large:
+            whole = self.check.exercise.subject.large_input
+            return "Right on a fresh sample of it." if self.inputs else f"Right on {whole}."
         if self.check.draw is None and len(self.trials) == 1:
             return "Right."
         return f"Right on {len(self.trials)} {'fresh inputs' if self.inputs else 'examples'}."

@@ -36,7 +36,7 @@ class Diagnosis:
 
     def __post_init__(self) -> None:
         self.check = self.failed.check
-        self.small = ([] if self.check.corpus else self.trials) + self.check.probes
+        self.small = ([] if self.check.large else self.trials) + self.check.probes
         self.failures: Evidence = []  # on small inputs
         is_the_cause = self.outcome.problem or self.failed.passed_by(self.outcome)
         mistake = is_the_cause and self.outcome.mistake or misshapen(self.failed, self.outcome)
@@ -54,8 +54,10 @@ class Diagnosis:
         found = {} if mistakes or not self.failures else self._located()
         known = {w.mistake.name: w.mistake for w in self.check.exercise.wrong_versions}
         mistakes += filter(None, [known.get(str(found.get("mistake")))])
-        if found.get("kinds") == [edits.START] and found.get("reach") == ONE and self.check.rows:
-            mistakes.append(common.BEST_STARTS_AT_ZERO)
+        subject = self.check.exercise.subject
+        starts_wrong = found.get("kinds") == [edits.START] and found.get("reach") == ONE
+        if starts_wrong and self.check.rows and subject.wrong_start:
+            mistakes.append(subject.wrong_start)
         verdict = self._on_an_example(mistakes[0] if mistakes else None)
         if found.get("lines"):
             verdict.example.pop("your line", None)
@@ -64,7 +66,9 @@ class Diagnosis:
         if mistakes:
             verdict.mistake, verdict.section = mistakes[0].name, mistakes[0].section
             more = mistakes[1:] or self.finding.is_one_of_several or found.get("mistake")
-            verdict.explanation = ONE_OF_SEVERAL * bool(more) + mistakes[0].explanation
+            verdict.explanation = subject.explanation(mistakes[0])
+            if more:
+                verdict.explanation = ONE_OF_SEVERAL + verdict.explanation
         return verdict
 
     def _examine(self, answer: Any) -> tuple[Evidence, Finding]:
@@ -98,10 +102,10 @@ class Diagnosis:
 
     def _on_an_example(self, mistake: Mistake | None) -> Verdict:
         """The example is one of which the mistake's explanation is true."""
-        on_corpus = self.check.corpus is not None
-        at_large = _message(self.failed, self.outcome, on_corpus, self.finding.key)
+        is_large = self.check.large is not None
+        at_large = _message(self.failed, self.outcome, is_large, self.finding.key)
         if not self.failures:
-            example = {} if on_corpus else _example(self.failed, self.outcome)
+            example = {} if is_large else _example(self.failed, self.outcome)
             example |= _trace(self.outcome)
             verdict = Verdict(self.check.title, WRONG, at_large, example=example)
             return self.outcome.raised.noted_in(verdict) if self.outcome.raised else verdict
@@ -111,10 +115,10 @@ class Diagnosis:
             failures = [(t, o) for t, o in failures if not o.problem and shows(o.value)] or failures
         trial, outcome = failures[0]
         message = _message(trial, outcome, False, self.finding.key)
-        message = f"{at_large} A small made-up input fails too. {message}" if on_corpus else message
+        message = f"{at_large} A small made-up input fails too. {message}" if is_large else message
         example = _example(trial, outcome) | _trace(outcome)
         verdict = Verdict(self.check.title, WRONG, message, example=example)
-        raised = self.outcome.raised if on_corpus and self.outcome.raised else outcome.raised
+        raised = self.outcome.raised if is_large and self.outcome.raised else outcome.raised
         return raised.noted_in(verdict) if raised else verdict
 
 
@@ -142,7 +146,7 @@ def _where_to_look(found: dict[str, Any]) -> str:
     return f"{change} below would {effect}. Look at {' or at '.join(kinds)}."
 
 
-def _message(trial: Trial, outcome: Outcome, on_corpus: bool, key: str) -> str:
+def _message(trial: Trial, outcome: Outcome, is_large: bool, key: str) -> str:
     if outcome.problem or outcome.mistake and trial.passed_by(outcome):
         return error_in_words(outcome.message) if outcome.problem == "error" else outcome.message
     expected, check = trial.expected, trial.check
@@ -152,8 +156,9 @@ def _message(trial: Trial, outcome: Outcome, on_corpus: bool, key: str) -> str:
     assert found
     if found.kind != "value":
         return in_words(found)
-    if on_corpus:
-        return f"On the corpus, you differ from the reference in {found.count:,} of the results."
+    if is_large:
+        where = check.exercise.subject.large_input
+        return f"On {where}, you differ from the reference in {found.count:,} of the results."
     if not check.reveal:
         is_close = not difference(found.expected, found.actual, 5 * check.tolerance)
         ending = "close, but not close enough. Did you round?" if is_close else "not right."

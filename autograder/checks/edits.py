@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -31,6 +31,7 @@ COMPARISONS = [
     (ast.In, ast.NotIn),
     (ast.Is, ast.IsNot),
 ]
+Families = Sequence[Sequence[str]]  # groups of functions that are taken for one another
 FAMILIES = [
     family.split()
     for family in (
@@ -51,7 +52,6 @@ FAMILIES = [
         "vstack hstack",
         "union1d intersect1d concatenate",
         "append extend",
-        "predict predict_proba predict_log_proba",
         "logsumexp sum",
     )
 ]
@@ -95,25 +95,26 @@ class Edit:
         return new
 
 
-def changes(slot: Slot) -> Iterator[Edit]:
+def changes(slot: Slot, further_families: Families = ()) -> Iterator[Edit]:
     """Edits that swap or drop something."""
+    families = [*FAMILIES, *further_families]
     if isinstance(slot.node, ast.stmt):
         yield from _of_statement(slot)
     elif slot.field == "func":
-        yield from (Edit(slot, CALL, text) for text in _relatives(slot.node))
+        yield from (Edit(slot, CALL, text) for text in _relatives(slot.node, families))
     elif slot.is_value or isinstance(slot.node, ast.Name):
         is_axis = getattr(slot.parent, "arg", "") in ("axis", "keepdims")
-        for kind, text in _of_value(slot):
+        for kind, text in _of_value(slot, families):
             if text.strip("()") not in (*slot.barred, *MODULES):
                 yield Edit(slot, AXIS if is_axis else kind, text)
 
 
-def _of_value(slot: Slot) -> Iterator[tuple[str, str]]:
+def _of_value(slot: Slot, families: Families) -> Iterator[tuple[str, str]]:
     node, is_start = slot.node, isinstance(slot.parent, ast.Assign | ast.Tuple)
     if isinstance(node, ast.Name) or is_attribute_of_self(node):
         if slot.is_value:
             yield from ((NAME, name) for name in slot.names if name != ast.unparse(node))
-            yield from ((CALL, name) for name in _relatives(node))
+            yield from ((CALL, name) for name in _relatives(node, families))
             yield from ((NAME, number) for number in "012" if _takes_a_number(slot))
         return
     if is_start and ast.unparse(node) in ("0", "0.0", "-1"):
@@ -209,10 +210,10 @@ def _regrouped(node: ast.BinOp) -> Iterator[str]:
         yield ast.unparse(ast.Call(call.func, [inside], call.keywords))
 
 
-def _relatives(function: ast.expr) -> list[str]:
+def _relatives(function: ast.expr, families: Families) -> list[str]:
     name = ast.unparse(function).rpartition(".")[-1]
     owner = f"{bracketed(function.value)}." if isinstance(function, ast.Attribute) else ""
-    others = [other for family in FAMILIES if name in family for other in family if other != name]
+    others = [other for family in families if name in family for other in family if other != name]
     return [owner + other for other in dict.fromkeys(others)]
 
 

@@ -1,12 +1,10 @@
-"""Small, skewed, seeded inputs."""
+"""Asking a check for fresh inputs, and help with drawing them."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 Rng = np.random.Generator
-LABELS = ("art", "cars", "food", "law", "music", "space", "sport")
 
 
 @dataclass(frozen=True)
@@ -19,28 +17,8 @@ def fresh(count: int) -> Fresh:
     return Fresh(count)
 
 
-def labels(rng: Rng, sizes: list[int]) -> np.ndarray:
-    """Shuffled labels, `sizes[k]` of the k-th in sorted order: strings, or numbers with gaps."""
-    pool = np.array(LABELS) if rng.random() < 0.5 else np.arange(2, 40, 3)
-    names = np.sort(rng.choice(pool, len(sizes), replace=False))
-    return rng.permutation(np.repeat(names, sizes))
-
-
-def skewed_sizes(rng: Rng, n_classes: int) -> list[int]:
-    """A different number of documents for each class."""
-    return rng.permutation(np.arange(1, n_classes + 2))[:n_classes].tolist()
-
-
 def counts(rng: Rng, rows: int, columns: int, most: int = 5) -> np.ndarray:
-    """Counts of which nearly half are zero, though no whole row is."""
+    """Return a table of small whole numbers. Nearly half are zero, though no whole row is."""
     table = rng.integers(1, most + 1, (rows, columns)) * (rng.random((rows, columns)) < 0.5)
     table[np.arange(rows), rng.integers(columns, size=rows)] += 1
     return table
-
-
-def labelled_counts(rng: Rng, most: int = 5) -> tuple[csr_matrix, np.ndarray]:
-    """A training set whose numbers of documents, terms and classes all differ."""
-    n_classes = int(rng.integers(2, 4))
-    y = labels(rng, skewed_sizes(rng, n_classes))
-    n_terms = int(rng.choice([n for n in (4, 5, 6) if n != len(y)]))
-    return csr_matrix(counts(rng, len(y), n_terms, most)), y

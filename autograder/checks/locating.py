@@ -112,7 +112,8 @@ class _Search:
         return dict(sorted(places, key=lambda p: f" line {p[0].node.lineno}:" not in self.crash))
 
     def _changes(self, places: dict[Slot, Any]) -> Iterator[_Change]:
-        return (_Change(places[slot], edit) for slot in places for edit in changes(slot))
+        similar = self.trials[0].check.exercise.subject.similar_functions
+        return (_Change(places[slot], edit) for slot in places for edit in changes(slot, similar))
 
     def _cures(self, group: Iterable[_Change], after: _Change | None = None) -> list[_Change]:
         """The changes that make the answer right on every input: one for each line."""

@@ -1,10 +1,10 @@
 """Which known mistakes an answer's results show."""
 
-import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def name(evidence: Evidence, own: Evidence, attempt: Attempt) -> Finding:
     versions, evidence = exercise.wrong_versions, own + [e for e in evidence if e[0] not in first]
     if found := imitated(versions, evidence, attempt):
         return Finding(found, explains_all=True)
-    if found := _rearranged(own):
+    if found := _recognised(own):
         return Finding(found)
     remedies = remedies_for(exercise, len(own))
     for remedy, mistake in remedies.items():
@@ -53,7 +53,7 @@ def name(evidence: Evidence, own: Evidence, attempt: Attempt) -> Finding:
         return finding
     # Each of these views takes away a second slip, if there is one of its kind.
     views = [_friendlier(evidence, remedy, attempt) for remedy in remedies]
-    if len(exercise.checks) == 1:  # a class's predictions have no scale, and take too long
+    if len(exercise.checks) == 1:  # one with several checks, as a class has, would take too long
         views += [_rescaled(evidence, rescale) for rescale in RESCALINGS]
         if (finding := _where_another_is_harmless(versions, evidence)).mistakes:
             return finding
@@ -106,24 +106,27 @@ def imitated(
     return [m for m in versions[0].mistakes if all(m in wrong.mistakes for wrong in versions)]
 
 
-def _rearranged(failures: Evidence) -> list[Mistake]:
-    """Right values, but every time in another order of the classes, or without their decimals."""
+def _recognised(failures: Evidence) -> list[Mistake]:
+    """The mistake that shows in each of the wrong results by itself, if there is one."""
 
     def seen_in(trial: Trial, outcome: Outcome) -> Mistake | None:
-        wanted, given = as_array(trial.expected), as_array(outcome.value)
-        if outcome.problem or wanted is None or given is None or wanted.dtype.kind not in "fi":
+        if outcome.problem:
             return None
-        if not difference(np.trunc(wanted), given) and np.any(np.trunc(wanted)):
+        if _has_lost_decimals(trial.expected, outcome.value):
             return common.CUT_TO_INTEGERS
-        n_classes = len(set(trial.case.get("y", ())))
-        if wanted.shape == given.shape and wanted.shape[:1] == (n_classes,) and n_classes < 6:
-            orders = itertools.permutations(range(n_classes))
-            if any(not difference(wanted, given[list(order)]) for order in orders):
-                return common.UNSORTED_CLASSES
-        return None
+        recognise = trial.check.exercise.subject.recognise
+        return recognise(trial.case, trial.expected, outcome.value) if recognise else None
 
     first, *others = {seen_in(trial, outcome) for trial, outcome in failures}
     return [first] if first and not others else []
+
+
+def _has_lost_decimals(expected: Any, actual: Any) -> bool:
+    wanted, given = as_array(expected), as_array(actual)
+    if wanted is None or given is None or wanted.dtype.kind != "f":
+        return False
+    cut = np.trunc(wanted)
+    return bool(np.any(cut) and difference(wanted, cut) and not difference(cut, given))
 
 
 def remedies_for(exercise: ExerciseChecks, failures: int) -> dict[Remedy, Mistake]:
@@ -131,7 +134,7 @@ def remedies_for(exercise: ExerciseChecks, failures: int) -> dict[Remedy, Mistak
     general = [common.DENSE_ONLY]
     # Changing the numbers could move a rare failure, such as one near a boundary, by chance.
     if len(exercise.checks) == 1 and failures > 1:
-        general += [common.INTEGER_INPUT, common.EMPTY_DOCUMENT, common.UNUSED_TERM]
+        general += [common.INTEGER_INPUT, *exercise.subject.mistakes]
     remedies = {w.works_if: w.mistake for w in exercise.wrong_versions if w.works_if}
     return remedies | {mistake.works_if: mistake for mistake in general if mistake.works_if}
 

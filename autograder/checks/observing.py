@@ -37,7 +37,8 @@ ALLOCATORS = {"zeros": np.zeros, "empty": np.empty}
 @dataclass(frozen=True)
 class Rules:
     forbidden: tuple[str, ...] = ()  # beginnings of the dotted names of functions not to call
-    on_corpus: bool = False
+    on_corpus: bool = False  # whether the longer time limit holds, as it does on a large input
+    large_input: str = ""  # what to call that input, if it is a check's
     traced: bool = True
     own_time: bool = False  # whether only time on a processor counts, so that load costs nothing
     seconds: float = SECONDS
@@ -102,10 +103,10 @@ def observe(
 
 
 def too_slow(rules: Rules) -> str:
-    if rules.on_corpus:
+    if rules.large_input:
         return (
-            f"Your code missed the time limit of {rules.seconds:g} seconds on the full corpus. "
-            "Loops are fine on the small inputs; only this check needs matrix operations."
+            f"Your code missed the time limit of {rules.seconds:g} seconds on {rules.large_input}. "
+            "Loops are fine on the small inputs; only this check needs operations on whole arrays."
         )
     return f"Your code was still running after {rules.seconds:g} seconds. Does a loop never end?"
 
@@ -177,7 +178,7 @@ def _deadline(rules: Rules) -> Iterator[None]:
 
 @contextmanager
 def _tracing(rules: Rules, seen: Observation) -> Iterator[None]:
-    """Look at each function call as it begins, so that 11.8 GB are never even asked for."""
+    """Look at each function call as it begins, so that gigabytes are never even asked for."""
 
     may_be_forbidden = _modules_to_watch(rules.forbidden)
 

@@ -1,6 +1,7 @@
 """The exercises of one notebook, with their hints."""
 
 import html
+from collections.abc import Iterable
 from typing import Any
 
 from .check import Check
@@ -9,25 +10,46 @@ from .outline import outline
 from .progress import show_progress
 from .session import briefly_if_stopped, session_of_caller
 from .specification import EXERCISES, ExerciseChecks
+from .subject import Subject
 from .verdicts import RIGHT, inline
-
-LIBRARY = ("sklearn.naive_bayes",)
 
 
 class Part:
-    def __init__(self, notebook: str, catalogue: Catalogue) -> None:
+    """`forbidden` holds for each exercise that does not say otherwise."""
+
+    def __init__(
+        self,
+        notebook: str,
+        catalogue: Catalogue,
+        forbidden: str | Iterable[str] = "sklearn",
+        subject: Subject | None = None,
+    ) -> None:
         self.notebook, self.catalogue = notebook, catalogue
+        self.forbidden, self.subject = _as_tuple(forbidden), subject or Subject()
         self.exercises: dict[str, ExerciseChecks] = {}
         self.hints: dict[str, list[str]] = {}
 
     def exercise(
-        self, name: str, hints: list[str], answer: str = "", forbidden: tuple[str, ...] = LIBRARY
+        self,
+        name: str,
+        hints: list[str],
+        answer: str = "",
+        forbidden: str | Iterable[str] | None = None,
     ) -> ExerciseChecks:
-        """`answer` is the student's function or class, if it is not called `name`."""
-        self.hints[name], wrong_versions = hints, self.catalogue.setdefault(name, [])
-        earlier = list(self.exercises.values())
+        """Add an exercise, and return it for its checks to name.
+
+        `answer` is the student's function or class, if it is not called `name`. `forbidden` has
+        the dotted names of the modules, classes and functions that it may not hand its work to.
+        """
+        self.hints[name] = hints
         new = ExerciseChecks(
-            name, answer or name, wrong_versions, forbidden, self.notebook, earlier
+            name,
+            answer or name,
+            self.catalogue.setdefault(name, []),
+            self.forbidden if forbidden is None else _as_tuple(forbidden),
+            self.subject,
+            self.notebook,
+            earlier=list(self.exercises.values()),
         )
         self.exercises[name] = EXERCISES[new.key] = new
         return new
@@ -70,6 +92,10 @@ class Part:
             known = {name: self.exercises.get(name) for name in self.hints}
             with briefly_if_stopped():
                 show_progress(session.cells(known, self.notebook), known, namespace, session)
+
+
+def _as_tuple(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def keep_score(points: dict[Check, float], in_asserts: float = 0, solution: str = "") -> None:

@@ -26,7 +26,7 @@ from .verdicts import NOT_ATTEMPTED, Verdict
 
 SUFFIX = ".recorded"
 ONLY_IN_GRADING = (
-    "Not checked: this handout has no results for this input, as when the problem or the corpus "
+    "Not checked: this handout has no results for this input, as when the problem or the data "
     "is not the one that it was made for. Grading does not depend on that."
 )
 

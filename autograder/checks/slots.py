@@ -36,7 +36,7 @@ class Slot:
 
 
 def slots(definition: ast.AST) -> list[Slot]:
-    """The statements and expressions of a function or class, less what only prints or documents."""
+    """The statements and expressions of a function or class, less prints and docstrings."""
     own = sorted({ast.unparse(n) for n in ast.walk(definition) if is_attribute_of_self(n)})
     # A list must never get into itself: NumPy would fill all memory to make an array of it.
     lists = frozenset(_growing_lists(definition))

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus import sources
 from .comparing import ABSOLUTE, Difference, difference
 from .explaining import Describer
 from .mistakes import Case, Mistake, WrongVersion, pairs_of
 from .plain import copied
+from .subject import Subject
 from .trials import Outcome, Scenario, call, try_imitation
 
 VISIBLE_DRAWS, PROBE_DRAWS, SEARCH_DRAWS = 4, 12, 200
@@ -28,6 +28,7 @@ class ExerciseChecks:
     answer: str  # the function or class that the student writes
     wrong_versions: Sequence[WrongVersion]
     forbidden: tuple[str, ...]
+    subject: Subject
     notebook: str = ""
     earlier: Sequence["ExerciseChecks"] = ()  # whose answers this one may call
     checks: list[Any] = field(default_factory=list)
@@ -75,7 +76,7 @@ class Trial:
 class Specification:
     exercise: ExerciseChecks
     title: str
-    oracle: Callable[..., Any]  # a right answer: scikit-learn, or a slow loop
+    oracle: Callable[..., Any]  # a right answer: a library's, or a slow loop
     examples: Sequence[Case] = ()  # tried first, so make them the easiest to work by hand
     draw: Draw | None = None  # makes a random small input
     scenario: Scenario = call
@@ -84,7 +85,7 @@ class Specification:
     tolerance: float = ABSOLUTE
     catches: Sequence[Mistake] | None = None  # must show on its inputs; by default, all do
     probe: Draw | None = None  # small inputs that tell mistakes apart; by default, `draw`
-    corpus: Callable[[], Case] | None = None  # the full corpus; `draw` then samples from it
+    large: Callable[[], Case] | None = None  # one input of full size; `draw` then samples from it
     tidy: bool = True  # whether changing an input, or making it dense, fails this check
     reveal: bool = True  # False if showing the expected value would give the answer away
     # These two apply where a slip is charged once. docs/grading.md describes that rule.
@@ -100,8 +101,8 @@ class Specification:
 
     @property
     def visible_trials(self) -> list[Trial]:
-        if corpus := self.corpus:
-            return self._kept((), lambda: [Trial(self, corpus())])
+        if large := self.large:
+            return self._kept((), lambda: [Trial(self, large())])
         examples = [Trial(self, case) for case in self.examples]
         return self._kept((), lambda: self._drawn(examples, 0, VISIBLE_DRAWS))
 
@@ -116,20 +117,25 @@ class Specification:
     @functools.cached_property
     def sample(self) -> list[Trial]:
         """A few small inputs, without the search that makes each mistake show."""
-        if self.corpus or self.draw is None:
+        if self.large or self.draw is None:
             return []
         return [Trial(self, self.draw(self._rng(0))), *self.close_trials(0)]
 
     def charges_for(self, mistake: Mistake) -> bool:
         if (own := self.catches if self.charges is None else self.charges) is None:
-            return not self.corpus
+            return not self.large
         return mistake in own
+
+    def data_in_use(self) -> tuple[str, ...]:
+        """Return the name of the data that its inputs come from, if they depend on that."""
+        name = self.exercise.subject.data_in_use
+        return (name(),) if self.large and name else ()
 
     def _rng(self, seed: int, *stream: int) -> np.random.Generator:
         return np.random.default_rng([seed, zlib.crc32(self.title.encode()), *stream])
 
     def _kept(self, key: tuple, make: Callable[[], list[Trial]]) -> list[Trial]:
-        key += (sources.asked_for(),) if self.corpus else ()
+        key += self.data_in_use()
         if key not in self._trials:
             self._trials[key] = make()
         return self._trials[key]
@@ -147,7 +153,7 @@ class Specification:
         trials = trials + [Trial(self, self.draw(rng)) for _ in range(count)]
         unseen = [
             wrong
-            for wrong in ([] if self.corpus else self.exercise.wrong_versions)
+            for wrong in ([] if self.large else self.exercise.wrong_versions)
             if self.catches is None or wrong.mistake in self.catches
             if all(trial.passed_by(trial.imitation(wrong)) for trial in trials)
         ]

@@ -42,7 +42,7 @@ def _matrices(case: Case) -> list[Any]:
 
 
 def _stacked(case: Case) -> Case:
-    """The same input with its documents repeated until there are thousands."""
+    """The same input with its rows repeated until there are thousands."""
     heights = {X.shape[0] for X in _matrices(case)}
 
     def stack(value: Any) -> Any:

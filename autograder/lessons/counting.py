@@ -7,7 +7,7 @@ import scipy
 from scipy.sparse import csr_matrix
 
 from ..checks import Formula
-from ..checks.common import documents
+from .imitating import documents
 
 
 def class_sizes(y: Any) -> np.ndarray:

@@ -8,8 +8,8 @@ from scipy import special
 from scipy.sparse import csr_matrix
 from sklearn.naive_bayes import BernoulliNB
 
-from autograder.checks.classifiers import shared_corpus
 from autograder.lessons.bernoulli import exercises as check
+from autograder.lessons.classifiers import shared_corpus
 
 SOLVED = define(*solutions("bernoulli").values())
 Classifier = SOLVED["NaiveBayesBernoulli"]
@@ -64,13 +64,13 @@ def test_information_matches_the_textbook_table():
 def test_a_common_mistake_in_the_class_fails_only_one_small_check(mistake, failing):
     source = next(s for *row, s in answers.WRONG if row == ["bernoulli_classifier", mistake])
     answer = define(source)["NaiveBayesBernoulli"]
-    small = [c for c in check.classifier.checks if not c.corpus]
+    small = [c for c in check.classifier.checks if not c.large]
     assert [c for c in small if c.judge(answer).status != "right"] == [failing]
 
 
 def test_slow_loops_pass_the_small_checks():
     answer = define(answers.SLOW_CLASS)["NaiveBayesBernoulli"]
-    assert all(c.judge(answer).status == "right" for c in check.classifier.checks if not c.corpus)
+    assert all(c.judge(answer).status == "right" for c in check.classifier.checks if not c.large)
 
 
 @pytest.mark.real_corpus

@@ -13,6 +13,7 @@ from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from autograder.checks import fresh, inputs
 from autograder.checks.observing import Rules
 from autograder.corpus import load_corpus
+from autograder.lessons import drawing
 from autograder.lessons.complement import exercises as check
 from autograder.lessons.complement import mistakes as known
 from autograder.lessons.complement import reference
@@ -80,7 +81,7 @@ def test_the_prose_rests_on_what_the_solution_prints(cell, figure):
 
 def small_corpus(n_classes):
     rng = np.random.default_rng(0)
-    y = inputs.labels(rng, [3, 20, 7][:n_classes])
+    y = drawing.labels(rng, [3, 20, 7][:n_classes])
     X, X_new = (sparse.csr_matrix(inputs.counts(rng, n, 12)) for n in (len(y), 200))
     return X, y, X_new
 

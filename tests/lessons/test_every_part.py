@@ -29,7 +29,7 @@ def answers(part):
 def checks_that_matter(exercise, mistake):
     """The corpus is slow, so it is asked only for a mistake that is charged there."""
     return [
-        c for c in exercise.checks if not c.corpus or mistake in [m.name for m in c.charges or ()]
+        c for c in exercise.checks if not c.large or mistake in [m.name for m in c.charges or ()]
     ]
 
 

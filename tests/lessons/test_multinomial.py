@@ -10,7 +10,7 @@ from autograder.corpus import load_corpus
 from autograder.lessons.multinomial import exercises as check
 
 SOLUTIONS = list(solutions("multinomial").values())
-SMALL_CHECKS = [c for c in check.classifier.checks if not c.corpus]
+SMALL_CHECKS = [c for c in check.classifier.checks if not c.large]
 
 
 def classifier(source=""):

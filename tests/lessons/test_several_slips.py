@@ -34,7 +34,7 @@ class NaiveBayesEM:
 
 def failed(part, name, source, on_corpus=False):
     exercise, answer = defined(part, name, source)
-    verdicts = [check.judge(answer) for check in exercise.checks if on_corpus or not check.corpus]
+    verdicts = [check.judge(answer) for check in exercise.checks if on_corpus or not check.large]
     return [verdict for verdict in verdicts if verdict.status != "right"]
 
 

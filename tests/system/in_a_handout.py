@@ -13,7 +13,7 @@ from autograder.checks.recorded import RecordedCheck  # noqa: E402
 
 def verdicts(part, name, source, prompt=None):
     exercise, answer = defined(part, name, source)
-    checks = [check for check in exercise.checks if not check.corpus]
+    checks = [check for check in exercise.checks if not check.large]
     if prompt:
         checks = [checks[0].posed(checks[0].own_prompt(*prompt))]
     return [[v.status, v.mistake, v.note] for v in (check.judge(answer) for check in checks)]

@@ -21,7 +21,6 @@ from in_a_handout import verdicts
 
 from autograder import files
 from autograder.checks import fresh
-from autograder.checks.classifiers import Reference
 from autograder.checks.hidden import Hidden
 from autograder.checks.observing import Rules
 from autograder.checks.recorded import SUFFIX, Excerpt, Lookup
@@ -30,6 +29,7 @@ from autograder.instructor.authoring import handout
 from autograder.instructor.course import Course
 from autograder.instructor.errors import CourseError
 from autograder.lessons.by_hand import ByHand, Problem
+from autograder.lessons.classifiers import Reference
 
 BY_HAND = ("setup", "by-hand-task", "by_hand", "test_by_hand")
 OWN_PROBLEMS = 'c.Problems.seed = "spring-2027"'
@@ -60,7 +60,7 @@ def recordings(contents):
 def callables(contents):
     """What the lessons' files define, and all that stands in for a function in a recording."""
     for name in contents:
-        if re.fullmatch(r"autograder/(lessons/.*|checks/(common|classifiers|inputs))\.py", name):
+        if re.fullmatch(r"autograder/(lessons/.*|checks/(common|inputs))\.py", name):
             module = importlib.import_module(name.removesuffix(".py").replace("/", "."))
             nodes = ast.parse(contents[name]).body
             yield from (getattr(module, node.name) for node in nodes if hasattr(node, "name"))
@@ -78,7 +78,7 @@ def earned(contents, part):
     """The exercises in which something from these files passes a check, once it is pasted."""
     candidates, found = list(callables(contents)), set()
     for exercise in part_named(part).exercises.values():
-        for check in (check for check in exercise.checks if not check.corpus):
+        for check in (check for check in exercise.checks if not check.large):
             trials = check.visible_trials + check.fresh_trials(7, 4)
             for answer in candidates:
                 if all(t.passed_by(try_imitation(check.scenario, answer, t.case)) for t in trials):

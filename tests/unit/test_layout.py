@@ -66,6 +66,21 @@ def test_nothing_else_imports_a_lesson_and_the_engine_never_names_it(lesson):
     assert [path for path in engine if re.search(named, path.read_text("utf-8"))] == []
 
 
+def test_the_engine_imports_no_corpus_and_no_lesson():
+    imported = {b for a in GRAPH for b in GRAPH[a] if a.startswith("autograder.checks")}
+    assert [name for name in imported if not name.startswith("autograder.checks")] == []
+    assert "autograder.corpus" not in imported_by("import autograder.checks.recorded")
+
+
+def test_the_engine_has_none_of_the_subjects_words():
+    words = r"corpus|newsgroup|classif|predict|bayes|vocabulary|\b(document|term|token|prior)s?\b"
+    # Names that the instructor's half shares.
+    allowed = r"on_corpus|CORPUS_SECONDS|__bayes_course_session__"
+    for path in (ROOT / "autograder" / "checks").glob("*.py"):
+        text = re.sub(allowed, "", path.read_text(encoding="utf-8"))
+        assert not re.search(words, text, re.IGNORECASE), path.name
+
+
 def test_a_solution_depends_on_its_own_lesson_alone():
     for part in PARTS:
         master = checkout().master(part)

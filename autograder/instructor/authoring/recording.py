@@ -50,10 +50,10 @@ class Recorder:
             for check in [check for check in self.recorded if isinstance(check, ByHand)]:
                 self._record_its_problems(check)
 
-    def add_the_corpus(self) -> None:
-        """The results on whichever corpus is now asked for."""
-        for check in [c for c in self.recorded if isinstance(c, Check) and c.corpus]:
-            self._record(check, Trial(check, self.recorded[check].corpus()), [])
+    def add_large_inputs(self) -> None:
+        """Record the results on the large inputs, from whichever corpus is now asked for."""
+        for check in [c for c in self.recorded if isinstance(c, Check) and c.large]:
+            self._record(check, Trial(check, self.recorded[check].large()), [])
 
     def pickled(self) -> bytes:
         part = Part(self.module.part.notebook, Catalogue())
@@ -71,6 +71,7 @@ class Recorder:
             exercise,
             wrong_versions=[self.recorded[wrong] for wrong in exercise.wrong_versions],
             earlier=[self.recorded[step] for step in exercise.earlier],
+            subject=of(exercise.subject),
             checks=[],
         )
         new.pairs = [self.recorded[pair] for pair in exercise.pairs]
@@ -83,7 +84,7 @@ class Recorder:
     def _without_its_code(self, check: Check) -> RecordedCheck:
         of = self.stand_ins.of
         settings = {f.name: getattr(check, f.name) for f in fields(Check) if f.init}
-        settings |= {n: of(settings[n]) for n in ("scenario", "corpus", "catches", "charges")}
+        settings |= {n: of(settings[n]) for n in ("scenario", "large", "catches", "charges")}
         settings |= {n: Lookup() for n in ("draw", "probe", "close") if settings[n]}
         settings |= {
             "exercise": self.recorded[check.exercise],
@@ -95,7 +96,7 @@ class Recorder:
 
     def _record_its_inputs(self, check: Check) -> None:
         own: dict[tuple, list[Trial]] = {(0,): check.close_trials(0)}
-        if not check.corpus:
+        if not check.large:
             own[()] = check.visible_trials
             for count in map(int, re.findall(r"\bfresh\((\d+)\)", self.code)):
                 own[PUBLIC_SEED, count] = check.fresh_trials(PUBLIC_SEED, count)
@@ -150,7 +151,7 @@ class Recorder:
         )
         if key not in new.results:
             new.results[key] = Results(hide(trial.expected))
-            if versions or not check.corpus:
+            if versions or not check.large:
                 self._run_the_solution(new, trial.case)
         imitated = new.results[key].imitated
         for wrong in (wrong for wrong in versions if self.recorded[wrong] not in imitated):
@@ -184,7 +185,7 @@ def _pairs_that_show(check: Check, trials: list[Trial]) -> list[WrongVersion]:
     seen = {
         wrong.mistake
         for wrong in check.exercise.wrong_versions
-        if check.corpus or not all(trial.passed_by(trial.imitation(wrong)) for trial in trials)
+        if check.large or not all(trial.passed_by(trial.imitation(wrong)) for trial in trials)
     }
     return [pair for pair in check.exercise.pairs if seen & {pair.mistake, pair.second}]
 

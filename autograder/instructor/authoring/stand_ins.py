@@ -16,6 +16,7 @@ from ...checks import Mistake, common
 from ...checks.definitions import globals_of, names_in
 from ...checks.plain import SCALARS
 from ...checks.recorded import Excerpt, Lookup
+from ...checks.subject import Subject
 from ..package import HOLDS_ANSWERS
 
 COMMON = {id(value): name for name, value in vars(common).items() if isinstance(value, Mistake)}
@@ -67,7 +68,7 @@ class StandIns:
         return home == self.module or bool(HOLDS_ANSWERS.fullmatch(home))
 
     def _new(self, value: Any) -> Any:
-        if isinstance(value, Mistake) and id(value) not in COMMON:
+        if isinstance(value, Mistake | Subject) and id(value) not in COMMON:
             return replace(value, **{name: self.of(field) for name, field in vars(value).items()})
         if isinstance(value, partial):
             if id(value.func) in self._answers:

@@ -5,7 +5,7 @@ import io
 import os
 import pickle
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -52,9 +52,6 @@ def without_answers(master: Master, course_value: str) -> Files:
         for name, content in with_answers(master).items()
         if not HOLDS_ANSWERS.fullmatch(name.removesuffix(".py").replace("/", "."))
     }
-    corpora = {"practice": sources.Source(None)}
-    if sources.asked_for() != "practice" and (archive := sources.local_archive()):
-        corpora["newsgroups"] = sources.Source(archive)
     # Recording a part takes up to half a minute, and is the same after a change of prose.
     ingredients = digest(
         [path.read_bytes() for path in all_files()],
@@ -62,24 +59,45 @@ def without_answers(master: Master, course_value: str) -> Files:
         [exercise.problem.released for exercise in master.exercises if exercise.problem],
         master.materials.digests,
         course_value,
-        [source.fingerprint() for source in corpora.values()],
     )
+    uses_corpus = _cached(f"uses-corpus-{ingredients[:24]}", lambda: _checks_use_corpus(master))
+    corpora = _corpora_at_hand() if uses_corpus else []
+    key = digest(ingredients, [source.fingerprint() for source in corpora])
+    names = [source.name for source in corpora]
+    return kept | _cached(f"recording-{key[:24]}", lambda: _recordings(master, course_value, names))
+
+
+def _cached(name: str, make: Callable[[], Any]) -> Any:
+    """Return what `make` returns, from the instructor's cache if it has been made before."""
     try:
-        path = private_cache.folder() / f"recording-{ingredients[:24]}"
+        path = private_cache.folder() / name
     except OSError:
-        return kept | _recordings(master, course_value, list(corpora))
+        return make()
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             private_cache.make_room()
-            files.write(path, pickle.dumps(_recordings(master, course_value, list(corpora))))
-        return kept | pickle.loads(path.read_bytes())
+            files.write(path, pickle.dumps(make()))
+        return pickle.loads(path.read_bytes())
+
+
+def _checks_use_corpus(master: Master) -> bool:
+    with contextlib.redirect_stdout(io.StringIO()), master.materials.within_reach():
+        parts = [value.part for value in _solution(master).values() if _is_lesson(value)]
+    exercises = [exercise for part in parts for exercise in part.exercises.values()]
+    return any(check.data_in_use() for exercise in exercises for check in exercise.checks)
+
+
+def _corpora_at_hand() -> list[sources.Source]:
+    corpora = [sources.Source(None)]
+    if sources.asked_for() != "practice" and (archive := sources.local_archive()):
+        corpora.append(sources.Source(archive))
+    return corpora
 
 
 def _recordings(master: Master, course_value: str, corpora: list[str]) -> Files:
     made: Files = {}
     with contextlib.redirect_stdout(io.StringIO()), master.materials.within_reach():
-        with _asking_for("practice"):
-            solution = _solution(master)
+        solution = _solution(master)
         lessons = {n: v for n, v in solution.items() if _is_lesson(v)}
         if not lessons and any(isinstance(value, Check | Part) for value in solution.values()):
             raise CannotRecord("the set-up imports its checks one by one, not their module")
@@ -90,7 +108,9 @@ def _recordings(master: Master, course_value: str, corpora: list[str]) -> Files:
             recorder = Recorder(module, master, solution, course_value)
             for corpus in corpora:
                 with _asking_for(corpus):
-                    recorder.add_the_corpus()
+                    recorder.add_large_inputs()
+            if not corpora:
+                recorder.add_large_inputs()
             name = _name(Path(str(module.__file__)), master)
             made |= {name: LOADER.encode(), name.removesuffix(".py") + SUFFIX: recorder.pickled()}
     return made
@@ -101,8 +121,9 @@ def _solution(master: Master) -> dict[str, Any]:
         [parsed(cell.source) for cell in master.having(role)] for role in (SETUP, DEMO, ANSWER)
     )
     namespace = {"__name__": "__main__", SESSION: Session(judging=False)}
-    for code in setup + needed(demos, by=setup + answers) + answers:
-        exec(code.source, namespace)
+    with _asking_for("practice"):  # the quickest, if the set-up loads a corpus at all
+        for code in setup + needed(demos, by=setup + answers) + answers:
+            exec(code.source, namespace)
     return namespace
 
 

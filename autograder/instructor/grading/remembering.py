@@ -8,7 +8,6 @@ from typing import Any
 
 from ... import files
 from ...checks.specification import Specification, Trial
-from ...corpus import sources
 from .. import private_cache
 
 
@@ -31,7 +30,7 @@ class Memory:
             for check in self.checks.values()
             for key, trials in check._trials.items()
             if all("expected" in vars(trial) for trial in trials)
-            if not check.corpus or key[-1] == sources.asked_for()
+            if all(name in key for name in check.data_in_use())
         ]
         if len(drawn) <= self.recalled:
             return

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ...checks import Case, Check, Difference, Part, Rng, common, fraction, inputs, show
-from ...checks.classifiers import Reference, shared_corpus
+from ...checks import Case, Check, Difference, Rng, common, fraction, inputs, show
 from ..by_hand import ByHand
+from ..classifiers import Reference, shared_corpus
 from ..counting import reference_counts
+from ..subject import text_part
 from ..tables import other_repeats
 from . import mistakes as known
 from .reference import (
@@ -23,7 +24,7 @@ from .reference import (
     worked_by_hand,
 )
 
-part = Part("bayesian.ipynb", known.catalogue)
+part = text_part("bayesian.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 
 
@@ -258,7 +259,7 @@ urns_score_the_corpus = Check(
     urn_log_likelihoods,
     "The urn, on the corpus",
     oracle=reference_urns,
-    corpus=_full_corpus,
+    large=_full_corpus,
     draw=_corpus_sample,
     probe=_draw_documents,
     tidy=False,

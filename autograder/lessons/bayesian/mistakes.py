@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from ...checks import Catalogue, Formula, Mistake
-from ...checks.common import documents
+from ..imitating import documents
 from .reference import (
     mean_face,
     mode_face,

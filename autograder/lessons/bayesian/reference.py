@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 
 from ...checks import Formula
-from ...checks.common import documents
 from ..by_hand import Problem
+from ..imitating import documents
 
 PROBLEM = Problem("""
 | Kind | Document |

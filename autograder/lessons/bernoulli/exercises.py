@@ -7,15 +7,17 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ...checks import Case, Check, Difference, Mistake, Part, Rng, common, fraction, inputs, show
-from ...checks.classifiers import (
+from ...checks import Case, Check, Difference, Mistake, Rng, common, fraction, inputs, show
+from .. import drawing
+from ..by_hand import ByHand
+from ..classifiers import (
     INTERFACE_MISTAKES,
     Reference,
     class_check,
     use_the_interface,
     with_enough_rows,
 )
-from ..by_hand import ByHand
+from ..subject import text_part
 from . import mistakes as known
 from .reference import (
     coins,
@@ -26,7 +28,7 @@ from .reference import (
     worked_by_hand,
 )
 
-part = Part("bernoulli.ipynb", known.catalogue)
+part = text_part("bernoulli.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 
 WIDE = 1200  # a product of this many factors near 1/2 underflows
@@ -61,7 +63,7 @@ documents_are_counted = Check(
     examples=[
         {"X": csr_matrix([[0, 2, 0, 1], [3, 0, 1, 0], [2, 1, 0, 0]]), "y": np.array([1, 0, 0])}
     ],
-    draw=lambda rng: dict(zip(("X", "y"), inputs.labelled_counts(rng, most=3), strict=True)),
+    draw=lambda rng: dict(zip(("X", "y"), drawing.labelled_counts(rng, most=3), strict=True)),
     describe=lambda case, found: (
         f"For term {found.at[1]} in class `{show(np.unique(case['y'])[found.at[0]])}` you count "
         f"{show(found.actual)}, not {show(found.expected)}."
@@ -70,7 +72,7 @@ documents_are_counted = Check(
 
 
 def _draw_table(rng: Rng) -> Case:
-    sizes = 2 * np.array(inputs.skewed_sizes(rng, int(rng.integers(3, 5)))) + 1
+    sizes = 2 * np.array(drawing.skewed_sizes(rng, int(rng.integers(3, 5)))) + 1
     counts = rng.integers(0, sizes[:, None] + 1, (len(sizes), int(rng.integers(5, 7))))
     return {"counts": counts.astype(rng.choice(["int64", "float64"])), "sizes": sizes}
 
@@ -104,7 +106,7 @@ coins_are_smoothed = Check(
 
 
 def _draw_scoring(rng: Rng, n_terms: int = 5, n_documents: int = 4) -> Case:
-    sizes = np.array(inputs.skewed_sizes(rng, 3))
+    sizes = np.array(drawing.skewed_sizes(rng, 3))
     return {
         "X": csr_matrix(inputs.counts(rng, n_documents, n_terms, most=3)),
         "log_prior": np.log(sizes / sizes.sum()),
@@ -213,7 +215,7 @@ def _repeated(rng: Rng, X: np.ndarray) -> np.ndarray:
 
 @with_enough_rows
 def _draw_interface(rng: Rng) -> Case:
-    y = inputs.labels(rng, [3, 3, 3])
+    y = drawing.labels(rng, [3, 3, 3])
     return _fair(_mixed(rng, y, 5), y, _all_documents(rng, 5), SLIPS)
 
 
@@ -308,7 +310,7 @@ classifier_survives_many_terms = _class_check(
 # In float32, a sum over 130,107 absent terms is less exact than the usual margin allows for.
 classifier_agrees_with_scikit_learn = _class_check(
     "Classifier: same predictions as BernoulliNB",
-    corpus=partial(reference.full_corpus, margin=0.1),
+    large=partial(reference.full_corpus, margin=0.1),
     draw=reference.corpus_sample,
     probe=partial(_draw_lopsided, repeats=True),
     charges=[common.MAKES_DENSE],

@@ -8,15 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ...checks import Catalogue, Formula, Mistake
-from ...checks.common import (
-    LABELS_AS_INDICES,
-    UNSORTED_CLASSES,
-    classifier,
-    has_underflowed,
-    model,
-    positions,
-)
 from ..counting import class_sizes, reference_counts, reference_priors
+from ..imitating import classifier, has_underflowed, model, positions
+from ..shared_mistakes import LABELS_AS_INDICES, UNSORTED_CLASSES
 from .reference import (
     coins,
     count_documents,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...checks import Formula
-from ...checks.common import documents
 from ..by_hand import Problem
 from ..counting import class_sizes, reference_counts, reference_priors
+from ..imitating import documents
 
 
 def count_documents(X: Any, y: Any) -> np.ndarray:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ...checks import Case, Check, Difference, Part, Rng, common, fraction, inputs, show
-from ...checks.classifiers import (
+from ...checks import Case, Check, Difference, Rng, common, fraction, inputs, show
+from .. import drawing
+from ..by_hand import ByHand
+from ..classifiers import (
     INTERFACE_MISTAKES,
     Reference,
     class_check,
@@ -16,7 +18,8 @@ from ...checks.classifiers import (
     use_the_interface,
     with_enough_rows,
 )
-from ..by_hand import ByHand
+from ..shared_mistakes import LABELS_AS_INDICES
+from ..subject import text_part
 from . import mistakes as known
 from .reference import (
     counts_outside,
@@ -26,7 +29,7 @@ from .reference import (
     worked_by_hand,
 )
 
-part = Part("complement.ipynb", known.catalogue)
+part = text_part("complement.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 
 TRANSFORMERS = ("sklearn.feature_extraction", "sklearn.preprocessing._data")
@@ -51,7 +54,7 @@ def _fractional(rng: Rng, X: Any) -> csr_matrix:
 
 
 def _draw_training(rng: Rng) -> Case:
-    X, y = inputs.labelled_counts(rng)
+    X, y = drawing.labelled_counts(rng)
     return {"X": _fractional(rng, X) if rng.random() < 0.5 else X, "y": y}
 
 
@@ -166,7 +169,7 @@ def _draw_smoothed(rng: Rng) -> Case:
 @with_enough_rows
 def _draw_obvious(rng: Rng) -> Case:
     """Each class has a term of its own, so slips in the formula cost other cells, not this one."""
-    y = inputs.labels(rng, [2, 2, 2])
+    y = drawing.labels(rng, [2, 2, 2])
     own_terms = np.eye(4, dtype=int)[rng.permutation(4)[:3]]
     X = 9 * own_terms[np.searchsorted(np.unique(y), y)] + rng.integers(2, size=(6, 4))
     X_new = own_terms[rng.permutation(9) % 3] * rng.integers(2, 6, (9, 1))
@@ -180,16 +183,14 @@ _class_check = partial(
     describe=lambda case, found: _reference(case.get("alpha", 1.0)).describe(case, found),
     probe=_skewed_case,
 )
-_FORMULA_MISTAKES = {w.mistake for w in complement_classifier.wrong_versions} - {
-    common.LABELS_AS_INDICES
-}
+_FORMULA_MISTAKES = {w.mistake for w in complement_classifier.wrong_versions} - {LABELS_AS_INDICES}
 _NEED_ALPHA_OR_FRACTIONS = {known.ALPHA_IGNORED, known.ALPHA_ABOVE_ONLY, common.CUT_TO_INTEGERS}
 
 classifier_keeps_the_interface = _class_check(
     "Classifier: labels and interface",
     draw=_draw_obvious,
     scenario=use_the_interface,
-    catches=[common.LABELS_AS_INDICES],
+    catches=[LABELS_AS_INDICES],
     charges=INTERFACE_MISTAKES,
     tidy=True,
 )
@@ -210,7 +211,7 @@ classifier_takes_alpha_and_fractions = _class_check(
 )
 classifier_agrees_with_scikit_learn = _class_check(
     "Classifier: same predictions as ComplementNB",
-    corpus=_reference().full_corpus,
+    large=_reference().full_corpus,
     draw=_reference().corpus_sample,
     charges=[common.MAKES_DENSE],
 )

@@ -7,16 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...checks import Catalogue, Formula, Mistake
-from ...checks.common import (
-    CUT_TO_INTEGERS,
-    LABELS_AS_INDICES,
-    UNSORTED_CLASSES,
-    classifier,
-    documents,
-    model,
-    positions,
-)
+from ...checks.common import CUT_TO_INTEGERS
 from ..counting import reference_counts, reference_priors, score_table, term_by_term
+from ..imitating import classifier, documents, model, positions
+from ..shared_mistakes import LABELS_AS_INDICES, UNSORTED_CLASSES
 from .reference import (
     counts_outside,
     entries_by,

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ...checks import Formula
-from ...checks.common import documents
 from ..by_hand import Problem
 from ..counting import score_table, term_by_term
+from ..imitating import documents
 
 PROBLEM = Problem("""
 | Class | Document |

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ...checks import Case, Check, Difference, Flaw, Part, Rng, common, fraction, inputs, show
-from ...checks.classifiers import MARGIN, shared_corpus
+from ...checks import Case, Check, Difference, Flaw, Rng, common, fraction, inputs, show
 from ...checks.comparing import as_array
+from .. import drawing
 from ..by_hand import ByHand
+from ..classifiers import MARGIN, shared_corpus
+from ..subject import text_part
 from ..tables import other_predictions
 from . import mistakes as known
 from .reference import (
@@ -24,7 +26,7 @@ from .reference import (
     worked_by_hand,
 )
 
-part = Part("evaluation.ipynb", known.catalogue)
+part = text_part("evaluation.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 
 READY_MADE = ("sklearn.metrics", "sklearn.model_selection", "sklearn.calibration")
@@ -43,7 +45,7 @@ def _named(names: tuple[str, ...], answer: Any, *args: Any) -> dict[str, Any]:
 
 
 def _draw_predictions(rng: Rng) -> Case:
-    y_true = inputs.labels(rng, inputs.skewed_sizes(rng, int(rng.integers(3, 5))))
+    y_true = drawing.labels(rng, drawing.skewed_sizes(rng, int(rng.integers(3, 5))))
     y_pred = np.where(rng.random(len(y_true)) < 0.5, y_true, rng.permutation(y_true))
     # One class at a time goes missing from the truth, or from the predictions.
     gone, other = rng.choice(np.unique(y_true), 2, replace=False)
@@ -173,7 +175,7 @@ macro_f1_counts_every_class = Check(
 
 def _draw_posts(rng: Rng) -> Case:
     """No two documents of the class have as many tokens, or as many distinct terms."""
-    y = inputs.labels(rng, rng.permutation([1, 2, 4]).tolist())
+    y = drawing.labels(rng, rng.permutation([1, 2, 4]).tolist())
     label = max(set(y.tolist()), key=y.tolist().count)
     X = inputs.counts(rng, len(y), 5)
     lengths = rng.choice(np.arange(5, 20), 4, replace=False)
@@ -249,7 +251,7 @@ def _draw_folds(rng: Rng) -> Case:
     while True:
         case = {
             "X": csr_matrix(inputs.counts(rng, 9, 4)),
-            "y": inputs.labels(rng, rng.permutation([4, 5]).tolist()),
+            "y": drawing.labels(rng, rng.permutation([4, 5]).tolist()),
             "folds": rng.permutation(np.repeat(np.arange(len(sizes)), sizes)),
             "alphas": rng.permutation([rng.choice([0.01, 0.1]), rng.choice([5, 20])]).tolist(),
         }
@@ -300,7 +302,7 @@ validation_copes_with_the_corpus = Check(
     cross_validate_alphas,
     "Cross-validation on the corpus",
     oracle=_library_validation,
-    corpus=_corpus_folds,
+    large=_corpus_folds,
     draw=_draw_corpus_folds,
     probe=_draw_folds,
     describe=_describe_validation,

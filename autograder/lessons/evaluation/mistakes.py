@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...checks import Case, Catalogue, Formula, Mistake
-from ...checks.common import CUT_TO_INTEGERS, LABELS_AS_INDICES, UNSORTED_CLASSES
+from ...checks.common import CUT_TO_INTEGERS
+from ..shared_mistakes import LABELS_AS_INDICES, UNSORTED_CLASSES
 from .reference import (
     binned,
     f1_by_class,

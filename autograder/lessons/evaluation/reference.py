@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...checks import Formula
-from ...checks.common import documents
 from ..by_hand import Problem
+from ..imitating import documents
 
 PROBLEM = Problem("""
 | Document | Class | Predicted |

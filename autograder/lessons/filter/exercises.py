@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from ...checks import Case, Check, Difference, Part, Rng, show
+from ...checks import Case, Check, Difference, Rng, show
 from ..by_hand import ByHand
+from ..subject import text_part
 from ..tables import other_costs, other_probabilities
 from . import mistakes as known
 from . import reference
 
 READY_MADE = ("sklearn.metrics", "scipy.stats._resampling")
 
-part = Part("filter.ipynb", known.catalogue)
+part = text_part("filter.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 
 by_hand = part.exercise(

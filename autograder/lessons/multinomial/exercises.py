@@ -6,8 +6,11 @@ import numpy as np
 import scipy
 from scipy.sparse import csr_matrix
 
-from ...checks import Case, Check, Difference, Mistake, Part, Rng, common, fraction, inputs, show
-from ...checks.classifiers import (
+from ...checks import Case, Check, Difference, Mistake, Rng, common, fraction, inputs, show
+from ...checks.mistakes import WrongVersion
+from .. import drawing
+from ..by_hand import ByHand
+from ..classifiers import (
     INTERFACE_MISTAKES,
     MARGIN,
     Reference,
@@ -15,13 +18,12 @@ from ...checks.classifiers import (
     use_the_interface,
     with_enough_rows,
 )
-from ...checks.mistakes import WrongVersion
-from ..by_hand import ByHand
 from ..counting import reference_counts, reference_priors, score_table, term_by_term
+from ..subject import text_part
 from . import mistakes as known
 from .reference import reference_likelihoods, worked_by_hand
 
-part = Part("multinomial.ipynb", known.catalogue)
+part = text_part("multinomial.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 
 by_hand = part.exercise(
@@ -58,7 +60,7 @@ priors_are_log_shares = Check(
     "Log priors",
     oracle=reference_priors,
     examples=[{"y": np.array([1, 0, 1, 1])}, {"y": np.array(["sport", "art", "sport"])}],
-    draw=lambda rng: {"y": inputs.labels(rng, inputs.skewed_sizes(rng, int(rng.integers(2, 5))))},
+    draw=lambda rng: {"y": drawing.labels(rng, drawing.skewed_sizes(rng, int(rng.integers(2, 5))))},
     describe=_describe_prior,
 )
 
@@ -88,7 +90,7 @@ counts_add_up_by_class = Check(
     examples=[
         {"X": csr_matrix([[0, 1, 0, 2], [2, 0, 1, 0], [3, 1, 0, 0]]), "y": np.array([1, 0, 0])}
     ],
-    draw=lambda rng: dict(zip(("X", "y"), inputs.labelled_counts(rng), strict=True)),
+    draw=lambda rng: dict(zip(("X", "y"), drawing.labelled_counts(rng), strict=True)),
     describe=_describe_count,
 )
 
@@ -133,7 +135,7 @@ likelihoods_are_smoothed = Check(
 
 
 def _draw_scoring(rng: Rng) -> Case:
-    X, y = inputs.labelled_counts(rng)
+    X, y = drawing.labelled_counts(rng)
     documents = inputs.counts(rng, len(set(y)) + int(rng.choice([-1, 5])), X.shape[1])
     return {
         "X": csr_matrix(documents * rng.choice([1, 1, 1000])),
@@ -265,7 +267,7 @@ def _obvious_case(rng: Rng, y: np.ndarray, repeats: np.ndarray) -> Case:
 
 @with_enough_rows
 def _draw_interface(rng: Rng) -> Case:
-    case = _obvious_case(rng, inputs.labels(rng, [2, 2, 2]), rng.integers(2, 6, 9))
+    case = _obvious_case(rng, drawing.labels(rng, [2, 2, 2]), rng.integers(2, 6, 9))
     return reference.fair_case(**case, forgiving=_versions(SMALL_SLIPS))
 
 
@@ -361,7 +363,7 @@ classifier_survives_long_documents = _class_check(
 )
 classifier_agrees_with_scikit_learn = _class_check(
     "Classifier: same predictions as MultinomialNB",
-    corpus=reference.full_corpus,
+    large=reference.full_corpus,
     draw=reference.corpus_sample,
     charges=[common.MAKES_DENSE],
 )

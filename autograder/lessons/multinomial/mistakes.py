@@ -7,9 +7,10 @@ import numpy as np
 import scipy
 
 from ...checks import Catalogue, Formula, Mistake
-from ...checks.common import LABELS_AS_INDICES, UNSORTED_CLASSES, classifier, has_underflowed, model
 from ..by_hand import Problem
 from ..counting import class_sizes, reference_counts, reference_priors, score_table, term_by_term
+from ..imitating import classifier, has_underflowed, model
+from ..shared_mistakes import LABELS_AS_INDICES, UNSORTED_CLASSES
 from .reference import PROBLEM, reference_likelihoods, smoothed_share, worked_by_hand
 
 PRIOR, LIKELIHOOD, SMOOTHING = "The prior", "The likelihood", "Smoothing"

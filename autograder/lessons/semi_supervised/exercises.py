@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ...checks import Case, Check, Difference, Part, Rng, common, inputs, show
-from ...checks.classifiers import (
+from ...checks import Case, Check, Difference, Rng, common, inputs, show
+from ...checks.comparing import as_array
+from ...checks.explaining import in_words
+from .. import drawing
+from ..by_hand import ByHand
+from ..classifiers import (
     INTERFACE_MISTAKES,
     shared_corpus,
     staying_sparse,
     use_the_interface,
 )
-from ...checks.comparing import as_array
-from ...checks.explaining import in_words
-from ..by_hand import ByHand
+from ..shared_mistakes import LABELS_AS_INDICES
+from ..subject import text_part
 from ..tables import other_shares, other_words
 from . import mistakes as known
 from .reference import (
@@ -30,7 +33,7 @@ from .reference import (
     worked_by_hand,
 )
 
-part = Part("semi_supervised.ipynb", known.catalogue)
+part = text_part("semi_supervised.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 # Here MultinomialNB is a tool, since it stands in for Part 1.
 SELF_TRAINING = ("sklearn.semi_supervised",)
@@ -48,12 +51,12 @@ def _describe_tally(classes: Any, found: Difference) -> str:
 
 
 def _random_tally(rng: Rng, classes: np.ndarray, n_terms: int) -> Tally:
-    sizes = np.array(inputs.skewed_sizes(rng, len(classes)), dtype=float)
+    sizes = np.array(drawing.skewed_sizes(rng, len(classes)), dtype=float)
     return tally(classes, sizes, 1.0 * inputs.counts(rng, len(classes), n_terms))
 
 
 def _classes(rng: Rng, count: int) -> np.ndarray:
-    return np.sort(inputs.labels(rng, [1] * count))
+    return np.sort(drawing.labels(rng, [1] * count))
 
 
 def _draw_tallies(rng: Rng) -> Case:
@@ -299,7 +302,7 @@ def _learn_then(
 
 def _draw_obvious(rng: Rng) -> Case:
     """Each class has a term of its own, so that a slip within the rounds changes no label."""
-    y = inputs.labels(rng, [2, 2, 2])
+    y = drawing.labels(rng, [2, 2, 2])
     own_term = np.eye(4, dtype=int)[rng.permutation(4)[:3]]
     X = 9 * own_term[np.unique(y, return_inverse=True)[1]] + (rng.random((6, 4)) < 0.5)
     return {
@@ -383,7 +386,7 @@ em_keeps_the_interface = Check(
     draw=_draw_obvious,
     describe=_describe_label,
     rows="X_new",
-    catches=[common.LABELS_AS_INDICES],
+    catches=[LABELS_AS_INDICES],
     charges=INTERFACE_MISTAKES,
 )
 em_runs_its_rounds = Check(
@@ -420,7 +423,7 @@ em_learns_from_the_corpus = Check(
     "EM classifier: five labels a class",
     oracle=ReferenceEM,
     scenario=_predict_flat,
-    corpus=lambda: _corpus_case(np.random.default_rng(0), share=1),
+    large=lambda: _corpus_case(np.random.default_rng(0), share=1),
     draw=partial(_corpus_case, share=0.15),
     probe=_draw_many_doubtful,
     charges=[common.MAKES_DENSE, known.HARD_LABELS],

@@ -9,14 +9,9 @@ from scipy import special
 from scipy.sparse import csr_matrix
 
 from ...checks import Case, Catalogue, Formula, Mistake
-from ...checks.common import (
-    CUT_TO_INTEGERS,
-    LABELS_AS_INDICES,
-    TRANSPOSED,
-    UNSORTED_CLASSES,
-    documents,
-    positions,
-)
+from ...checks.common import CUT_TO_INTEGERS, TRANSPOSED
+from ..imitating import documents, positions
+from ..shared_mistakes import LABELS_AS_INDICES, UNSORTED_CLASSES
 from .reference import (
     ReferenceEM,
     Tally,

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from ...checks import Case, Check, Difference, Flaw, Formula, Part, Rng, fraction, show
+from ...checks import Case, Check, Difference, Flaw, Formula, Rng, fraction, show
 from ...checks.comparing import difference
 from ..by_hand import ByHand
+from ..subject import text_part
 from ..tables import other_rows
 from . import mistakes as known
 from .reference import (
@@ -21,7 +22,7 @@ from .reference import (
     worked_table,
 )
 
-part = Part("words_and_chances.ipynb", known.catalogue)
+part = text_part("words_and_chances.ipynb", known.catalogue)
 hint, passed, progress = part.hint, part.passed, part.progress
 
 LABELS = ["space", "cars", "sale", "hockey"]

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
+from ..checks import Case, Check, Difference, Flaw, common, show
+from ..checks.comparing import as_array, difference
+from ..checks.mistakes import WrongVersion
+from ..checks.trials import try_imitation
 from ..corpus import Corpus, load_corpus, sources
-from . import common
-from .check import Check
-from .comparing import Difference, as_array, difference
-from .explaining import show
-from .mistakes import Case, WrongVersion
-from .trials import Flaw, try_imitation
+from .shared_mistakes import LABELS_AS_INDICES, LEARN_NOT_SELF, SHARED_STATE
 
 MARGIN = 0.01  # between the two best log scores: far more than float32 can lose on small inputs
 CLOSE_DOCUMENTS = 120
-INTERFACE_MISTAKES = [common.LABELS_AS_INDICES, common.DENSE_ONLY]
+INTERFACE_MISTAKES = [LABELS_AS_INDICES, common.DENSE_ONLY]
 
 
 def learn_then_predict(Classifier: Any, X: Any, y: np.ndarray, X_new: Any) -> Any:
@@ -40,7 +39,7 @@ def use_the_interface(Classifier: Any, X: Any, y: np.ndarray, *others: Any, **se
     model = Classifier(**settings)
     returned = model.learn(X, y, *extra)
     if returned is not model:
-        raise Flaw(common.LEARN_NOT_SELF, f"Your `learn` returns {show(returned)}.")
+        raise Flaw(LEARN_NOT_SELF, f"Your `learn` returns {show(returned)}.")
     predictions = model.predict(X_new)
     classes, positions = np.unique(y, return_inverse=True)
     Classifier(**settings).learn(X * 3, np.roll(classes, 1)[positions], *extra)
@@ -50,7 +49,7 @@ def use_the_interface(Classifier: Any, X: Any, y: np.ndarray, *others: Any, **se
         or difference(first, Classifier(**settings).learn(X, y, *extra).predict(X_new))
     ):
         message = "Your predictions changed when a second classifier learned other labels."
-        raise Flaw(common.SHARED_STATE, message)
+        raise Flaw(SHARED_STATE, message)
     return predictions
 
 

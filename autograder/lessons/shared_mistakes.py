@@ -1,0 +1,85 @@
+"""Mistakes with classes, documents and terms that an exercise of any part can show."""
+
+import itertools
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..checks import Case, Mistake
+from ..checks.comparing import as_array, difference
+
+MOST_CLASSES = 5  # whose every order is tried
+
+
+def _with_none_empty(axis: int, case: Case) -> Case:
+    def filled(X: Any) -> Any:
+        table = X.toarray()
+        return sparse.csr_matrix(table + ~table.any(axis=axis, keepdims=True))
+
+    return {name: filled(x) if sparse.issparse(x) else x for name, x in case.items()}
+
+
+def with_labels_from_zero(case: Case) -> Case:
+    return case | {"y": np.unique(case["y"], return_inverse=True)[1]}
+
+
+UNSORTED_CLASSES = Mistake(
+    "unsorted-classes",
+    "",
+    "The values are right, but the classes are in another order. A `set` has no order, and a "
+    "`dict` has that of first appearance. All steps must agree on the sorted one.",
+)
+EMPTY_DOCUMENT = Mistake(
+    "empty-document",
+    "",
+    "Your code is right until a document is empty. Follow the row of zeros through it, and see "
+    "what the exercise asks for such a row.",
+    works_if=partial(_with_none_empty, 1),
+)
+UNUSED_TERM = Mistake(
+    "unused-term",
+    "",
+    "Your code is right until a term occurs in no document. Its column of zeros is still part of "
+    "the vocabulary.",
+    works_if=partial(_with_none_empty, 0),
+)
+LEARN_NOT_SELF = Mistake(
+    "learn-not-self",
+    "",
+    "`learn` must end with `return self`, so that `Classifier().learn(X, y).predict(X)` works.",
+)
+SHARED_STATE = Mistake(
+    "shared-state",
+    "",
+    "Training one classifier changes another. Keep what you learn on `self`, made anew in "
+    "`learn`: not in a global, a class attribute or a default argument.",
+)
+BEST_STARTS_AT_ZERO = Mistake(
+    "best-starts-at-zero",
+    "",
+    "Your search for the best score starts from a value that no class beats. A log score is "
+    "negative, and can be far below -1. Which starting value does every score beat?",
+)
+LABELS_AS_INDICES = Mistake(
+    "labels-as-indices",
+    "",
+    "Your code is right only when the labels happen to be 0, 1, 2, ... A label can be any number "
+    "or string, so a class's position in the sorted list of classes is not the label itself.",
+    works_if=with_labels_from_zero,
+)
+
+
+def in_another_order(case: Case, expected: Any, actual: Any) -> Mistake | None:
+    """Return `UNSORTED_CLASSES` if a result would be right with its classes in another order."""
+    wanted, given = as_array(expected), as_array(actual)
+    if wanted is None or given is None or wanted.dtype.kind not in "fi":
+        return None
+    n_classes = len(set(case.get("y", ())))
+    if wanted.shape != given.shape or wanted.shape[:1] != (n_classes,) or n_classes > MOST_CLASSES:
+        return None
+    for order in itertools.permutations(range(n_classes)):
+        if not difference(wanted, given[list(order)]):
+            return UNSORTED_CLASSES
+    return None

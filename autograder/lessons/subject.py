@@ -1,0 +1,21 @@
+"""Text classification, as a subject for the engine in `autograder.checks`."""
+
+from ..checks import Catalogue, Part, common
+from ..checks.subject import Subject
+from ..corpus import sources
+from .shared_mistakes import BEST_STARTS_AT_ZERO, EMPTY_DOCUMENT, UNUSED_TERM, in_another_order
+
+TEXT_CLASSIFICATION = Subject(
+    mistakes=(EMPTY_DOCUMENT, UNUSED_TERM),
+    recognise=in_another_order,
+    wrong_start=BEST_STARTS_AT_ZERO,
+    remarks={common.MAKES_DENSE.name: "For 20 Newsgroups, the dense matrix takes 11.8 GB."},
+    similar_functions=(("predict", "predict_proba", "predict_log_proba"),),
+    large_input="the full corpus",
+    data_in_use=sources.asked_for,
+)
+
+
+def text_part(notebook: str, catalogue: Catalogue) -> Part:
+    """Return a part of this course. Its answers may use scikit-learn, but not its Naive Bayes."""
+    return Part(notebook, catalogue, ("sklearn.naive_bayes",), TEXT_CLASSIFICATION)
