@@ -88,7 +88,7 @@ class Diagnosis:
         """In grading, what comes back is from the student's process, and may be anything."""
         others = [t for c in self.check.exercise.checks if c is not self.check for t in c.sample]
         trials = dict.fromkeys([self.failures[0][0], *self.small, *others])
-        known = [(trial.check.title, trial.case, trial.expected) for trial in trials]
+        known = [(trial.check.number, trial.case, trial.expected) for trial in trials]
         crash = _trace(self.failures[0][1]).get("your line", "")
         seconds = float(np.clip(self.deadline - time.process_time(), SECONDS / 2, SECONDS))
         key = self.check.exercise.key

@@ -23,7 +23,7 @@ GRACE = 0.3  # for the edit that is being tried when the time is up
 MOST_LINES = 2  # if more lines could each take the blame, pointing is of no use
 MOST_LEADS = 6
 LIKELY_GROUPS = 9  # of additions, which are tried before pairs of edits of which neither is known
-Known = tuple[str, Case, Any]  # a check's title, an input, and the right result
+Known = tuple[int, Case, Any]  # a check's number, an input, and the right result
 Report = dict[str, Any]  # "lines", "kinds", "reach" and "mistake"; empty if nothing was found
 ONE, TWO, PART = "one", "two", "part"  # one edit or two make it right, or one mends a part
 _reports: dict[str, Report] = {}  # a class's checks fail one after another, for the same slip
@@ -33,8 +33,8 @@ def locate(
     answer: Any, key: Key, known: list[Known], cleared: list[str], crash: str, seconds: float
 ) -> Report:
     """The answer gets the first known input wrong. The `cleared` steps pass their own checks."""
-    checks = {check.title: check for check in EXERCISES[key].checks}
-    trials = [Trial.knowing(checks[title], case, right) for title, case, right in known]
+    checks = EXERCISES[key].checks
+    trials = [Trial.knowing(checks[number], case, right) for number, case, right in known]
     try:
         copy = Copy(answer)
     except NoCopy:

@@ -93,6 +93,11 @@ class Specification:
     charges: Sequence[Mistake] | None = None  # what its title is about; by default, `catches`
     _trials: dict[tuple, list[Trial]] = field(default_factory=dict, init=False, repr=False)
 
+    @property
+    def number(self) -> int:
+        """Its place among the checks of its exercise. Two of those may share a title."""
+        return self.exercise.checks.index(self)
+
     def expect(self, case: Case) -> Any:
         return self.scenario(self.oracle, *copied(case).values())
 
@@ -132,7 +137,8 @@ class Specification:
         return (name(),) if self.large and name else ()
 
     def _rng(self, seed: int, *stream: int) -> np.random.Generator:
-        return np.random.default_rng([seed, zlib.crc32(self.title.encode()), *stream])
+        """Of all that an author may edit, only the exercise's name goes into the seed."""
+        return np.random.default_rng([seed, zlib.crc32(self.exercise.name.encode()), *stream])
 
     def _kept(self, key: tuple, make: Callable[[], list[Trial]]) -> list[Trial]:
         key += self.data_in_use()

@@ -68,6 +68,20 @@ def test_fresh_inputs_depend_on_the_seed_alone():
     assert drawn(11) == drawn(11) != drawn(12)
 
 
+def test_inputs_do_not_depend_on_the_title_or_on_other_checks_and_exercises():
+    def drawn(title, others):
+        options = {"oracle": abs, "draw": lambda rng: {"x": rng.random()}}
+        part = Part("a.ipynb", Catalogue())
+        for name in others:
+            Check(part.exercise(name, []), name, **options)
+        exercise = part.exercise("size", [])
+        *_, last = (Check(exercise, name, **options) for name in [*others, title])
+        return [trial.case for trial in last.visible_trials + last.fresh_trials(7, 3)]
+
+    assert drawn("Size", []) == drawn("The size", []) == drawn("Size", ["one", "two"])
+    assert len({case["x"] for case in drawn("Size", [])}) == 7
+
+
 tables = arrays.arrays(
     float, arrays.array_shapes(min_dims=2, max_dims=2), elements=st.floats(-9, 9)
 )

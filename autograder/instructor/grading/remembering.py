@@ -52,8 +52,8 @@ class Memory:
         return len(drawn)
 
 
-def _name(check: Specification) -> tuple[str, ...]:
-    return *check.exercise.key, check.title
+def _name(check: Specification) -> tuple[str, str, int]:
+    return *check.exercise.key, check.number
 
 
 class _Writer(pickle.Pickler):
