@@ -120,6 +120,8 @@ class Round:
         )
         for trial in self.trials:
             rules = large if check.large else self.small
+            if not check.large:  # an author hears of a fault at once, even with no answer written
+                trial.expected  # noqa: B018
             outcome = try_answer(check.scenario, self.answer, trial.case, rules)
             if not trial.passed_by(outcome):
                 return Tried(trial, outcome, False)

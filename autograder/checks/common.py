@@ -54,7 +54,8 @@ CHANGES_INPUT = Mistake(
     "changes-input",
     "",
     "Your code changes an argument in place, so the caller's data is different afterwards. "
-    "Look for `+=`, `/=`, `.sort()` or an assignment into it, and work on a copy.",
+    "Look for `+=`, `/=`, `.sort()`, `inplace=True` or an assignment into it, "
+    "and work on a copy.",
 )
 MAKES_DENSE = Mistake(
     "makes-dense",

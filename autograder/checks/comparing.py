@@ -1,93 +1,264 @@
-"""Finding the first place where two results differ."""
+"""Finding the first place where two results differ. docs/checks.md states the rules."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from . import frames
 from .hidden import Hidden
-from .plain import SCALARS
+from .moments import is_whole_day
+from .plain import (
+    NUMBERS,
+    SEQUENCES,
+    SETS,
+    exact_form,
+    in_python,
+    is_array,
+    is_scalar,
+    strangers_in,
+)
+from .tolerances import Scale, Tolerance, magnitude
 
-RELATIVE, ABSOLUTE = 1e-5, 1e-6  # float32 is accurate enough
+REAL_OR_TEXT = (int, float, Fraction, Decimal, str, np.integer, np.floating, np.bool_)
 LARGEST = 10_000_000  # entries of a sparse result that we are willing to make dense
+MOST_UNMATCHED = 200  # members of a set that are tried against each other, for want of a twin
 
 
 @dataclass(frozen=True)
 class Difference:
-    kind: str  # "type", "shape" or "value"
+    """What `expected` and `actual` hold depends on the kind.
+
+    "value": the two values. "shape": the two shapes. "type": words for what was wanted, and the
+    result. "keys" and "members": lists of those that are lacking, and of those that are too many.
+    "columns" and "index": the two lists of a frame's labels.
+    """
+
+    kind: str
     expected: Any
     actual: Any
-    at: tuple = ()  # keys and indices that lead to the place
+    at: tuple = ()  # keys and positions that lead to the place
     count: int = 1
+    cell: tuple = ()  # in a frame, the labels of the row and the column at which `at` ends
 
 
-def difference(expected: Any, actual: Any, tolerance: float = ABSOLUTE) -> Difference | None:
-    """None if they agree. Lists pass for arrays; masked entries of `expected` match anything."""
-    if isinstance(expected, dict):
-        if not isinstance(actual, dict) or set(expected) - set(actual):
-            return Difference("type", f"a dict with the keys {list(expected)}", actual)
-        return _first({key: (expected[key], actual[key]) for key in expected}, tolerance)
-    if isinstance(expected, list | tuple):
-        items = list(actual) if isinstance(actual, np.ndarray) and actual.ndim else actual
-        if not isinstance(items, list | tuple) or len(items) != len(expected):
+@dataclass(frozen=True)
+class Comparison:
+    """The rules by which a result is set against the expected one."""
+
+    tolerance: Tolerance = Tolerance()
+    allows_extra_keys: bool = False
+
+    def within(self, distance: float | None) -> "Comparison":
+        """Return these rules with an absolute tolerance, if one is given."""
+        if distance is None:
+            return self
+        return replace(self, tolerance=replace(self.tolerance, absolute=distance))
+
+    def difference(self, expected: Any, actual: Any) -> Difference | None:
+        """Return None if they agree. Masked entries of `expected` match anything."""
+        size = magnitude(expected) if self.tolerance.absolute is None else 0
+        return self._find(expected, actual, Scale(size, size))
+
+    def _find(self, expected: Any, actual: Any, scale: Scale) -> Difference | None:
+        if isinstance(expected, Hidden):
+            given = as_array(actual)
+            guess = given.item() if given is not None and given.size == 1 else None
+            return self.difference(expected.seen_from(guess), actual)
+        if expected is None:
+            return None if actual is None else Difference("type", "`None`", actual)
+        if isinstance(expected, dict):
+            return self._in_dict(expected, actual, scale)
+        if isinstance(expected, SEQUENCES):
+            return self._in_sequence(expected, actual, scale)
+        if isinstance(expected, SETS):
+            return self._in_set(expected, actual, scale)
+        if frames.is_frame(expected):
+            return self._in_frame(expected, actual, scale)
+        if _is_single(expected) and _is_single(actual):
+            if self._is_same(in_python(expected), in_python(actual), scale):
+                return None
+            return _wrong_value(expected, actual)
+        return self._in_array(expected, actual, scale)
+
+    def _is_same(self, expected: Any, actual: Any, scale: Scale) -> bool:
+        if isinstance(expected, NUMBERS) and isinstance(actual, NUMBERS):
+            is_equal = exact_form(expected) == exact_form(actual)
+            return is_equal or self.tolerance.accepts(expected, actual, scale)
+        pair = expected, actual
+        if any(map(is_whole_day, pair)) and any(isinstance(one, datetime) for one in pair):
+            return False
+        return exact_form(expected) == exact_form(actual)
+
+    def _own_scale(self, part: Any, scale: Scale) -> Scale:
+        """The entries of a dict or a tuple, and a frame's columns, may each have another unit."""
+        return Scale(magnitude(part), scale.whole) if scale.whole else scale
+
+    def _in_dict(self, expected: dict, actual: Any, scale: Scale) -> Difference | None:
+        if not isinstance(actual, dict):
+            return Difference("type", f"a dict with the keys {[*map(in_python, expected)]}", actual)
+        if isinstance(expected, Counter):  # where a count of 0 is the same as none
+            expected, actual = _without_zeros(expected), _without_zeros(actual)
+        lacking, extra = unmatched(expected, actual)
+        if lacking or extra and not self.allows_extra_keys:
+            return Difference("keys", lacking, [] if self.allows_extra_keys else extra)
+        given = {exact_form(key): item for key, item in actual.items()}
+        for key, item in expected.items():
+            if found := self._find(item, given[exact_form(key)], self._own_scale(item, scale)):
+                return replace(found, at=(in_python(key), *found.at))
+        return None
+
+    def _in_sequence(self, expected: Any, actual: Any, scale: Scale) -> Difference | None:
+        items = np.asarray(actual) if frames.is_pandas_container(actual) else actual
+        is_sequence = isinstance(items, SEQUENCES) or isinstance(items, np.ndarray) and items.ndim
+        if not is_sequence or len(items) != len(expected):
             return Difference("type", f"a sequence of {len(expected)} items", actual)
-        return _first(dict(enumerate(zip(expected, items, strict=True))), tolerance)
-    if isinstance(expected, Hidden):
-        given = as_array(actual)
-        expected = expected.seen_from(
-            given.item() if given is not None and given.size == 1 else None
-        )
-    if expected is None:
-        return None if actual is None else Difference("type", "`None`", actual)
-    return _array_difference(expected, actual, tolerance)
+        for position, (item, given) in enumerate(zip(expected, items, strict=True)):
+            near = self._own_scale(item, scale) if isinstance(expected, tuple) else scale
+            if found := self._find(item, given, near):
+                return replace(found, at=(position, *found.at))
+        return None
+
+    def _in_set(self, expected: Any, actual: Any, scale: Scale) -> Difference | None:
+        if not isinstance(actual, SETS):
+            return Difference("type", "a set", actual)
+        lacking, extra = unmatched(expected, actual)
+        if len(lacking) + len(extra) <= MOST_UNMATCHED:  # floats may be near, and not equal
+            for member in list(lacking):
+                near = [n for n, other in enumerate(extra) if not self._find(member, other, scale)]
+                if near:
+                    del extra[near[0]]
+                    lacking = [other for other in lacking if other is not member]
+        return Difference("members", lacking, extra) if lacking or extra else None
+
+    def _in_frame(self, expected: Any, actual: Any, scale: Scale) -> Difference | None:
+        if not frames.is_frame(actual) or actual.ndim != expected.ndim:
+            wanted = "a pandas DataFrame" if expected.ndim == 2 else "a pandas Series"
+            return Difference("type", wanted, actual)
+        for axis in ("columns", "index") if expected.ndim == 2 else ("index",):
+            labels, given = getattr(expected, axis), getattr(actual, axis)
+            if len(labels) != len(given) or not self._agree_in_column(labels, given, scale).all():
+                return Difference(axis, labels.tolist(), given.tolist())
+        pairs = list(zip(frames.columns_of(expected), frames.columns_of(actual), strict=True))
+        places = np.argwhere(~np.array([self._agree_in_column(*p, scale) for p in pairs], bool).T)
+        if len(places) == 0:
+            return None
+        row, column = places[0].tolist()
+        found = _wrong_value(*(values.iloc[row] for values in pairs[column]))
+        if expected.ndim == 1:
+            return replace(found, at=(row,), count=len(places), cell=(expected.index[row],))
+        cell = expected.index[row], expected.columns[column]
+        return replace(found, at=(row, column), count=len(places), cell=cell)
+
+    def _agree_in_column(self, expected: Any, actual: Any, scale: Scale) -> np.ndarray:
+        """Only values count, and not dtypes. All ways to mark a value as missing are alike."""
+        (wanted, is_gap), (given, is_given_gap) = frames.cells(expected), frames.cells(actual)
+        agree, filled = is_gap & is_given_gap, ~is_gap & ~is_given_gap
+        agree[filled] = self._agree(wanted[filled], given[filled], self._own_scale(wanted, scale))
+        return agree
+
+    def _in_array(self, expected: Any, actual: Any, scale: Scale) -> Difference | None:
+        wanted = expected.toarray() if sparse.issparse(expected) else np.asarray(expected)
+        if sparse.issparse(actual) and actual.shape != wanted.shape:
+            return Difference("shape", wanted.shape, actual.shape)
+        given = _array_to_set_against(wanted, actual)
+        if given is None:
+            kind = f"an array of shape {wanted.shape}" if wanted.ndim else "a single value"
+            return Difference("type", kind, actual)
+        if given.shape != wanted.shape:
+            return Difference("shape", wanted.shape, given.shape)
+        places = np.argwhere(~(self._agree(wanted, given, scale) | np.ma.getmask(expected)))
+        if len(places) == 0:
+            return None
+        at = tuple(places[0].tolist())
+        return replace(_wrong_value(wanted[at], given[at]), at=at, count=len(places))
+
+    def _agree(self, wanted: np.ndarray, given: np.ndarray, scale: Scale) -> np.ndarray:
+        """Return which entries agree, of two arrays of one shape."""
+        kinds = wanted.dtype.kind + given.dtype.kind
+        if kinds[0] in "fc" and kinds[1] in "biufc":
+            with np.errstate(all="ignore"):
+                wanted = wanted.astype(np.result_type(wanted, float), copy=False)
+                is_near = abs(wanted - given) <= self.tolerance.for_floats(wanted, scale)
+            is_same = (wanted == given) | np.isnan(wanted) & np.isnan(given)
+            return is_same | is_near & np.isfinite(wanted)
+        if kinds == "UU" or set(kinds) <= set("biu") and (self.tolerance.absolute or 0) < 1:
+            return np.asarray(wanted == given)
+        agree = np.zeros(wanted.shape, bool)
+        if kinds[0] in "biu" and kinds[1] == "f":  # most are equal, and need no closer look
+            agree |= (wanted == given) & (abs(given.astype(float)) < 2**53)
+        for at in map(tuple, np.argwhere(~agree)):
+            agree[at] = not self._find(wanted[at], given[at], scale)
+        return agree
+
+
+def difference(expected: Any, actual: Any, tolerance: float | None = None) -> Difference | None:
+    """Return the first difference under the usual rules, or None if the two agree."""
+    return Comparison().within(tolerance).difference(expected, actual)
+
+
+def unmatched(expected: Iterable[Any], actual: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    """Return the keys, members or labels that `actual` lacks, and those that only it has."""
+    wanted, given = ({exact_form(item): item for item in items} for items in (expected, actual))
+    lacking = [item for form, item in wanted.items() if form not in given]
+    return lacking, [item for form, item in given.items() if form not in wanted]
 
 
 def as_array(value: Any) -> np.ndarray | None:
-    """The value as an array of numbers or strings, or None if it is not one."""
+    """Return the value as an array of real numbers or strings, or None if it is not one."""
+    array = _any_array(value)
+    if array is not None and array.dtype == object:
+        if not all(item is None or isinstance(item, REAL_OR_TEXT) for item in array.flat):
+            return None
+        if any(item is None for item in array.flat):  # a search that found nothing, say
+            return array
+        try:
+            array = np.array(array.tolist())
+            array = array.astype(float) if array.dtype == object else array
+        except (ValueError, OverflowError):
+            return None
+    return array if array is not None and array.dtype.kind in "biufU" else None
+
+
+def _any_array(value: Any) -> np.ndarray | None:
     if sparse.issparse(value):
         return value.toarray() if math.prod(value.shape) <= LARGEST else None
-    if not isinstance(value, (*SCALARS, list, tuple, np.ndarray)):
+    if not (_is_single(value) or is_array(value) or isinstance(value, SEQUENCES)):
+        return None
+    if list(strangers_in(value)):
         return None
     try:
-        array = np.asarray(value)
-        if array.dtype == object:
-            if value is None or not all(isinstance(x, SCALARS) for x in array.flat):
-                return None
-            if any(x is None for x in array.flat):  # a loop that found no best class, say
-                return array
-            array = np.array(array.tolist())
-        array = array.astype(float) if array.dtype == object else array
-    except (ValueError, TypeError, OverflowError):  # ragged, or not numbers
+        return np.asarray(value)
+    except (ValueError, TypeError, OverflowError):  # ragged
         return None
-    return array if array.dtype.kind in "biufU" else None
 
 
-def _first(pairs: dict[Any, tuple[Any, Any]], tolerance: float) -> Difference | None:
-    for key, (expected, actual) in pairs.items():
-        if found := difference(expected, actual, tolerance):
-            return replace(found, at=(key, *found.at))
-    return None
+def _array_to_set_against(wanted: np.ndarray, actual: Any) -> np.ndarray | None:
+    given = _any_array(actual)
+    if not isinstance(actual, SEQUENCES):
+        return given
+    if given is None:  # its items may be lists of several lengths
+        is_column = wanted.dtype == object and wanted.ndim == 1
+        return np.fromiter(actual, object) if is_column else None
+    if given.dtype.kind in "fSU" and wanted.dtype.kind not in "fc":
+        return np.array(actual, object)  # or NumPy would make text of numbers, and floats of ints
+    return given
 
 
-def _array_difference(expected: Any, actual: Any, tolerance: float) -> Difference | None:
-    wanted = expected.toarray() if sparse.issparse(expected) else np.asarray(expected)
-    wanted = np.array(wanted.tolist()) if wanted.dtype == object else wanted
-    if sparse.issparse(actual) and actual.shape != wanted.shape:
-        return Difference("shape", wanted.shape, actual.shape)
-    given = as_array(actual)
-    if given is None:
-        kind = f"an array of shape {wanted.shape}" if wanted.ndim else "a single value"
-        return Difference("type", kind, actual)
-    if given.shape != wanted.shape:
-        return Difference("shape", wanted.shape, given.shape)
-    if wanted.dtype.kind == "f" and given.dtype.kind in "biuf":
-        agree = np.isclose(given, wanted, rtol=RELATIVE, atol=tolerance, equal_nan=True)
-    else:
-        agree = given == wanted
-    places = np.argwhere(~(agree | np.ma.getmask(expected)))
-    if len(places) == 0:
-        return None
-    at = tuple(places[0].tolist())
-    return Difference("value", wanted.item(at), given.item(at), at, len(places))
+def _is_single(value: Any) -> bool:
+    return value is not None and (is_scalar(value) or isinstance(value, bytearray))
+
+
+def _without_zeros(counts: dict) -> dict:
+    return {key: n for key, n in counts.items() if exact_form(n) != 0}
+
+
+def _wrong_value(expected: Any, actual: Any) -> Difference:
+    return Difference("value", in_python(expected), in_python(actual))

@@ -19,6 +19,7 @@ from .slots import TICK
 REACHES_OUT = re.compile(
     r"open|os|shutil|subprocess|pathlib|Path|pickle|joblib|save\w*|dump|tofile|write\w*|unlink"
     r"|get_ipython|eval|exec|globals|input|sleep|modules|__import__"
+    r"|to_(csv|excel|feather|hdf|html|json|latex|markdown|orc|parquet|pickle|sql|stata|xml)"
 )
 
 

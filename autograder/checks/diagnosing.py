@@ -1,5 +1,6 @@
 """From a failed trial to a verdict: the known mistake or the line, and the example to show."""
 
+import contextlib
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -150,32 +151,35 @@ def _message(trial: Trial, outcome: Outcome, is_large: bool, key: str) -> str:
     if outcome.problem or outcome.mistake and trial.passed_by(outcome):
         return error_in_words(outcome.message) if outcome.problem == "error" else outcome.message
     expected, check = trial.expected, trial.check
-    if key and key in expected and isinstance(outcome.value, dict):
+    if key and isinstance(expected, dict) and key in expected and isinstance(outcome.value, dict):
         expected = {key: expected[key]} | expected  # first, so that its difference is found
-    found = difference(expected, outcome.value, check.tolerance)
+    found = check.comparison.difference(expected, outcome.value)
     assert found
+    if found.kind in ("members", "index") and not check.reveal:
+        return f"{place(found)} is not right."
     if found.kind != "value":
         return in_words(found)
     if is_large:
         where = check.exercise.subject.large_input
         return f"On {where}, you differ from the reference in {found.count:,} of the results."
     if not check.reveal:
-        is_close = not difference(found.expected, found.actual, 5 * check.tolerance)
+        is_close = check.tolerance and not difference(
+            found.expected, found.actual, 5 * check.tolerance
+        )
         ending = "close, but not close enough. Did you round?" if is_close else "not right."
         return f"{place(found)} is `{show(found.actual)}`, which is {ending}{_rest(trial, outcome)}"
     is_no_number = isinstance(found.expected, float) and not isinstance(found.actual, int | float)
-    return (
-        check.describe(trial.case, found)
-        if check.describe and not is_no_number
-        else in_words(found)
-    )
+    if check.describe and not is_no_number:
+        with contextlib.suppress(TypeError, ValueError, OverflowError):  # too odd a value for it
+            return check.describe(trial.case, found)
+    return in_words(found)
 
 
 def _rest(trial: Trial, outcome: Outcome) -> str:
     if not isinstance(expected := trial.expected, dict):
         return ""
-    tolerance, given = trial.check.tolerance, outcome.value
-    right = [key for key in expected if not difference(expected[key], given[key], tolerance)]
+    differ, given = trial.check.comparison.difference, outcome.value
+    right = [key for key in expected if key in given and not differ(expected[key], given[key])]
     return f" You have {listed(right)} right." if right else ""
 
 

@@ -1,64 +1,94 @@
 """Putting inputs, results and differences into words."""
 
+import re
 from collections.abc import Callable
+from datetime import date, time, timedelta
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .comparing import Difference
+from .comparing import Difference, unmatched
+from .frames import is_frame, is_pandas_container
 from .mistakes import Case
-from .plain import is_plain
+from .plain import SEQUENCES, SETS, in_python, is_plain, strangers_in
+from .tolerances import magnitude
 
 Describer = Callable[[Case, Difference], str]
 LONGEST = 700
 LARGEST_TABLE = 150
 PRINTED_LINES = 5
+MOST_LISTED = 8
+LONGEST_INT = 2000  # bits. Python refuses to print the very longest.
+NOT_DATA = "an object that is not a number, list or array"
 
 
-# What NumPy's and SciPy's commonest errors mean here, by a phrase of the error.
+# What NumPy's and SciPy's commonest errors mean here, by a pattern in the error.
 ADVICE = {
     "could not be broadcast": "NumPy lines shapes up from the right, so a flat array goes with the "
     "columns. To use one number for each row, make it a column: `v[:, None]`, or `keepdims=True`.",
-    "mismatch": "In `A @ B`, A needs as many columns as B has rows. Is a `.T` missing?",
+    "dimension mismatch|mismatch in its core": "In `A @ B`, A needs as many columns as B has rows. "
+    "Is a `.T` missing?",
     "Cannot cast ufunc": "`+=` and `/=` write into the existing array, which holds integers and "
     "may be the caller's. Make a new one: `a = a + b`.",
     "nonzero scalar": "Adding to every entry would fill a sparse matrix, so SciPy refuses. "
     "`np.dot` on a sparse matrix can end in this error too: use `@`.",
-    "loop of ufunc does not support": "NumPy's functions cannot take a sparse matrix. "
+    "loop of ufunc.* type [a-z]+_(matrix|array)": "NumPy's functions cannot take a sparse matrix. "
     "Apply them to the `.data` of a copy.",
     "sparse matrix is not square": "For a sparse matrix `**` is a matrix power. Use `.power(...)`.",
 }
 
 
 def error_in_words(error: str) -> str:
-    advice = next((text for phrase, text in ADVICE.items() if phrase in error), "")
+    advice = next((text for pattern, text in ADVICE.items() if re.search(pattern, error)), "")
     return f"Your code raised {error.strip().rstrip('.')}. {advice}".strip()
 
 
 def show(value: Any) -> str:
+    """Return a value as a student should read it, cut short if it is long."""
+    text = _in_full(in_python(value))
+    return text if len(text) <= LONGEST else text[:LONGEST] + " ..."
+
+
+def _in_full(value: Any) -> str:
     if sparse.issparse(value):
         if np.prod(value.shape) > LARGEST_TABLE:
             return f"a sparse matrix of shape {value.shape}"
         return f"{show(value.toarray())}  (sparse)"
-    if isinstance(value, np.ndarray) and value.dtype == object:
+    if is_frame(value):
+        return _frame(value)
+    if is_pandas_container(value) or isinstance(value, np.ndarray) and value.dtype == object:
         return show(value.tolist())
     if isinstance(value, np.ndarray):
-        text = np.array2string(
-            np.asarray(value), 70, 4, suppress_small=True, separator=", ", threshold=LARGEST_TABLE
+        is_tiny = 0 < magnitude(value) < 1e-3
+        return np.array2string(
+            np.asarray(value), 70, 4, not is_tiny, separator=", ", threshold=LARGEST_TABLE
         )
-    elif isinstance(value, dict):
-        text = "{" + _listed([f"{show(k)}: {show(v)}" for k, v in value.items()]) + "}"
-    elif isinstance(value, list | tuple):
-        text = "[" + _listed([show(item) for item in value[:LARGEST_TABLE]]) + "]"
-    elif isinstance(value, float | np.floating):
-        text = f"{value:.6g}"
-    elif is_plain(value):
-        text = repr(value.item() if isinstance(value, np.generic) else value)
-    else:
-        text = "an object that is not a number, list or array"
-    return text if len(text) <= LONGEST else text[:LONGEST] + " ..."
+    if isinstance(value, dict):
+        return "{" + _listed([f"{show(k)}: {show(v)}" for k, v in value.items()]) + "}"
+    if isinstance(value, SETS):
+        return "{" + _listed(sorted(map(show, value))) + "}" if value else "set()"
+    if isinstance(value, SEQUENCES):
+        items = _listed([show(item) for item in list(value)[:LARGEST_TABLE]])
+        return f"({items})" if isinstance(value, tuple) and len(value) != 1 else f"[{items}]"
+    if isinstance(value, float | complex):
+        return f"{value:.6g}"
+    if isinstance(value, Fraction):
+        return f"{show(value.numerator)}/{show(value.denominator)}"
+    if isinstance(value, int) and value.bit_length() > LONGEST_INT:
+        return f"a number of {value.bit_length()} bits that ends in {abs(value) % 10**9:09}"
+    if isinstance(value, date | time | timedelta | np.generic):
+        return str(value)
+    return repr(value) if is_plain(value) else NOT_DATA
+
+
+def _frame(frame: Any) -> str:
+    if list(strangers_in(frame)):
+        return f"a table that holds {NOT_DATA}"
+    if frame.ndim == 1:
+        return f"{frame.to_string(max_rows=12, float_format=show)}\n(a Series)"
+    return frame.to_string(max_rows=12, max_cols=10, max_colwidth=30, float_format=show)
 
 
 def _listed(items: list[str]) -> str:
@@ -87,8 +117,8 @@ def fraction(number: float) -> str:
 
 def remark_on_type(expected: Any, value: Any) -> str:
     """Right values earn the points in any container, but some containers trip up the next step."""
-    if isinstance(expected, dict):
-        return max((remark_on_type(expected[key], value[key]) for key in expected), default="")
+    if isinstance(expected, dict) and isinstance(value, dict):
+        return max((remark_on_type(expected[key], value.get(key)) for key in expected), default="")
     if isinstance(expected, np.ndarray) and isinstance(value, np.matrix):
         return " (Later steps may trip over your `np.matrix`: wrap it in `np.asarray`.)"
     if isinstance(expected, np.ndarray) and expected.ndim == 2 and sparse.issparse(value):
@@ -97,16 +127,57 @@ def remark_on_type(expected: Any, value: Any) -> str:
 
 
 def place(found: Difference) -> str:
-    if not found.at:
-        return "Your result"
-    if isinstance(found.at[0], str):
-        return f"Your `{found.at[0]}`"
-    return f"Entry `{list(found.at)}` of your result"
+    """Name the place of a difference, as the subject of a sentence."""
+    at, whole = found.at[: len(found.at) - len(found.cell)], "your result"
+    if at and isinstance(at[0], str):
+        at, whole = at[1:], f"your `{at[0]}`"
+    if at:
+        whole = f"entry `[{', '.join(map(show, at))}]` of {whole}"
+    if found.cell:
+        labels = zip(("row", "column"), found.cell, strict=False)
+        whole = ", ".join(f"{axis} `{show(label)}`" for axis, label in labels) + f" of {whole}"
+    return whole[0].upper() + whole[1:]
 
 
 def in_words(found: Difference) -> str:
+    """Return a sentence that says what differs."""
     if found.kind == "type":
         return f"{place(found)} should be {found.expected}."
     if found.kind == "shape":
         return f"{place(found)} has shape `{found.actual}`, not `{found.expected}`."
-    return f"{place(found)} is `{show(found.actual)}`, not `{show(found.expected)}`."
+    if found.kind in ("keys", "members"):
+        noun = found.kind.removesuffix("s")
+        return f"{place(found)} {_lacking_and_extra(noun, found.expected, found.actual)}."
+    if found.kind in ("columns", "index"):
+        return f"{place(found)} {_other_labels(found)}."
+    given, wanted = show(found.actual), show(found.expected)
+    if given == wanted and isinstance(found.expected, float | complex):  # the last digits differ
+        given, wanted = str(found.actual), str(found.expected)
+    return f"{place(found)} is `{given}`, not `{wanted}`."
+
+
+def _other_labels(found: Difference) -> str:
+    wanted, given = found.expected, found.actual
+    if found.kind == "index" and len(wanted) != len(given):
+        return f"has {len(given)} {'row' if len(given) == 1 else 'rows'}, not {len(wanted)}"
+    lacking, extra = unmatched(wanted, given)
+    if not lacking and not extra and len(wanted) == len(given):
+        things = "columns" if found.kind == "columns" else "labels in its index"
+        return f"has the right {things}, but in the order {_some(given)}, not {_some(wanted)}"
+    if found.kind == "columns" and (lacking or extra):
+        return _lacking_and_extra("column", lacking, extra)
+    return f"has the {found.kind} {_some(given)}, not {_some(wanted)}"
+
+
+def _lacking_and_extra(noun: str, lacking: list[Any], extra: list[Any]) -> str:
+    faults = [
+        f"{verb} the {noun if len(items) == 1 else noun + 's'} {_some(items)}"
+        for verb, items in [("lacks", lacking), ("should not have", extra)]
+        if items
+    ]
+    return ", and ".join(faults)
+
+
+def _some(items: list[Any]) -> str:
+    more = ", ..." if len(items) > MOST_LISTED else ""
+    return f"`{', '.join(map(show, items[:MOST_LISTED]))}{more}`"

@@ -16,10 +16,12 @@ class Hidden:
 
     salt: bytes
     cipher: bytes
+    is_whole: bool = False
 
     @classmethod
-    def of(cls, number: float, salt: bytes) -> "Hidden":
-        return cls(salt, _masked(struct.pack("<d4x", number), salt, round(number / REACH)))
+    def of(cls, number: float, salt: bytes, is_whole: bool = False) -> "Hidden":
+        cipher = _masked(struct.pack("<d4x", number), salt, round(number / REACH))
+        return cls(salt, cipher, is_whole)
 
     def seen_from(self, guess: Any) -> float:
         """The number if the guess is near it, and otherwise one that is far from the guess."""
@@ -28,7 +30,8 @@ class Hidden:
         for step in (0, -1, 1):
             plain = _masked(self.cipher, self.salt, round(near) + step)
             if plain.endswith(bytes(4)):
-                return struct.unpack("<d4x", plain)[0]
+                (number,) = struct.unpack("<d4x", plain)
+                return int(number) if self.is_whole else number
         return math.inf
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import common
-from .comparing import ABSOLUTE, as_array, difference
+from .comparing import as_array, difference
 from .mistakes import Case, Formula, Mistake, WrongVersion
 from .specification import UNKNOWN, ExerciseChecks, Trial
 from .trials import Outcome
@@ -80,7 +80,7 @@ def agrees(wrong: WrongVersion, trial: Trial, outcome: Outcome) -> bool:
     imitation = trial.imitation(wrong)
     if imitation.problem or outcome.problem:
         return bool(imitation.problem and outcome.problem) and imitation is not UNKNOWN
-    return not difference(imitation.value, outcome.value, trial.check.tolerance)
+    return not trial.check.comparison.difference(imitation.value, outcome.value)
 
 
 def imitated(
@@ -140,9 +140,14 @@ def remedies_for(exercise: ExerciseChecks, failures: int) -> dict[Remedy, Mistak
 
 
 def _friendlier(evidence: Evidence, remedy: Remedy, attempt: Attempt) -> Iterator[Pair]:
-    for trial, _ in evidence:
-        friendlier = Trial(trial.check, remedy(trial.case))
-        yield friendlier, attempt(friendlier.case)
+    for trial, outcome in evidence:
+        try:
+            friendlier = Trial(trial.check, remedy(trial.case))
+            friendlier.expected  # noqa: B018
+        except Exception:  # the remedy does not fit this input, or the oracle cannot take it
+            yield trial, outcome
+        else:
+            yield friendlier, attempt(friendlier.case)
 
 
 def _rescaled(evidence: Evidence, rescale: Formula) -> Iterator[Pair]:
@@ -159,17 +164,21 @@ def _rescaled(evidence: Evidence, rescale: Formula) -> Iterator[Pair]:
 def _in_one_value(versions: Sequence[WrongVersion], evidence: Evidence) -> Finding:
     """Where the result is a dict, each of its values is judged by itself."""
     expected = evidence[0][0].expected
+    closely = evidence[0][0].check.exercise.subject.comparison  # without the check's own tolerance
 
     def shows(wrong: WrongVersion, key: str) -> Evidence:
         seen = []
-        for trial, outcome in (pair for pair in evidence if key in pair[0].expected):
+        for trial, outcome in evidence:
+            if not isinstance(trial.expected, dict) or key not in trial.expected:
+                continue
             imitation = trial.imitation(wrong).value
             if not all(isinstance(v, dict) and key in v for v in (imitation, outcome.value)):
                 return []
             value = outcome.value[key]
-            if np.ma.is_masked(imitation[key]) or difference(imitation[key], value, ABSOLUTE):
+            is_masked = isinstance(imitation[key], np.ndarray) and np.ma.is_masked(imitation[key])
+            if is_masked or closely.difference(imitation[key], value):
                 return []
-            if difference(trial.expected[key], value, trial.check.tolerance):
+            if trial.check.comparison.difference(trial.expected[key], value):
                 seen.append((trial, outcome))
         return seen
 

@@ -1,6 +1,9 @@
 """Plain data: the only thing that passes between a check and an answer."""
 
-from collections.abc import KeysView, ValuesView
+import functools
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+from collections.abc import Hashable, Iterable, Iterator, MappingView
+from datetime import date, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -8,46 +11,181 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-SCALARS = (type(None), bool, int, float, str, Fraction, np.generic)
+from . import frames, moments
+
+NUMBERS = (int, float, complex, Fraction, Decimal)
+SCALARS = (type(None), *NUMBERS, str, bytes, date, time, timedelta, np.generic)
+SEQUENCES, SETS = (list, tuple, deque), (set, frozenset)
+LAZY_LISTS = (range, MappingView)  # these become lists
+ARRAY_KINDS = "biufcSUMm"  # NumPy's letters for arrays that hold their values as bytes
+FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
+
+
+def is_scalar(value: Any) -> bool:
+    return isinstance(value, SCALARS) or frames.is_pandas_scalar(value)
+
+
+def is_array(value: Any) -> bool:
+    """Whether this is an array of NumPy's, a sparse matrix, or a container of pandas'."""
+    is_numpy = isinstance(value, np.ndarray)
+    return is_numpy or sparse.issparse(value) or frames.is_pandas_container(value)
 
 
 def is_plain(value: Any) -> bool:
-    containers = (np.ndarray, list, tuple, set, frozenset, dict)
-    return isinstance(value, SCALARS + containers) or sparse.issparse(value)
+    """Whether this is a kind of plain data. `strangers_in` also looks at what it holds."""
+    is_container = isinstance(value, (*SEQUENCES, *SETS, dict, bytearray))
+    return is_container or is_scalar(value) or is_array(value)
+
+
+def items_of(value: Any) -> Iterable[Any]:
+    """Return the Python objects directly inside a value. An array of numbers has none."""
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    if isinstance(value, SEQUENCES + SETS):
+        return value
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return value.flat
+    return frames.taken_apart(value)[1] if frames.is_pandas_container(value) else ()
+
+
+def strangers_in(value: Any) -> Iterator[Any]:
+    """Yield whatever is not plain data, in a value or at any depth inside it."""
+    is_numpy = isinstance(value, np.ndarray | np.generic)
+    if not is_plain(value) or is_numpy and value.dtype.kind not in ARRAY_KINDS + "O":
+        yield value
+    for item in items_of(value):
+        yield from strangers_in(item)
 
 
 def copied(value: Any) -> Any:
-    """A copy as plain data, as far as it is data. Other objects stay themselves."""
+    """Return a copy as plain data, as far as it is data. Other objects stay themselves."""
     if isinstance(value, SCALARS):
         return value
-    if isinstance(value, Decimal):
-        return float(value)
-    if isinstance(value, np.ndarray) or sparse.issparse(value):
+    if isinstance(value, np.ndarray) and value.dtype.kind in "OT":  # objects, or text of any length
+        return np.fromiter(map(copied, value.flat), object).reshape(value.shape)
+    if isinstance(value, np.ndarray | bytearray) or sparse.issparse(value):
         return value.copy()
     if isinstance(value, dict):
-        return {key: copied(item) for key, item in value.items()}
-    if isinstance(value, tuple):
-        return tuple(copied(item) for item in value)
-    if isinstance(value, list | range | KeysView | ValuesView):
-        return [copied(item) for item in value]
-    if hasattr(type(value), "__array__"):  # a pandas Series, say
+        return dict_of(kind_of_dict(value), [(key, copied(item)) for key, item in value.items()])
+    if is_named_tuple(value):
+        return named_tuple(type(value).__name__, value._fields, map(copied, value))
+    if isinstance(value, LAZY_LISTS):
+        return [copied(item) for item in value]  # type: ignore[union-attr]
+    for kind in SEQUENCES + SETS:
+        if isinstance(value, kind):
+            return kind(map(copied, value))
+    if frames.is_pandas_container(value):
+        kind_name, parts = frames.taken_apart(value)  # its own `copy` would share a cell's list
+        return frames.put_together(kind_name, copied(parts))
+    if hasattr(type(value), "__array__"):  # another library's array
         return np.array(value)
     return value
 
 
+def kind_of_dict(value: dict) -> str:
+    """Name the kind of a dict, so that `dict_of` can make one that behaves like it."""
+    if isinstance(value, defaultdict) and value.default_factory in FACTORIES.values():
+        return f"defaultdict of {value.default_factory.__name__}"  # type: ignore[union-attr]
+    if isinstance(value, Counter):
+        return "Counter"
+    return "OrderedDict" if isinstance(value, OrderedDict) else "dict"
+
+
+def dict_of(kind: str, pairs: Iterable[tuple[Any, Any]]) -> dict:
+    if kind.startswith("defaultdict of "):
+        return defaultdict(FACTORIES[kind.removeprefix("defaultdict of ")], pairs)
+    return {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}[kind](dict(pairs))
+
+
+def is_named_tuple(value: Any) -> bool:
+    return isinstance(value, tuple) and len(getattr(value, "_fields", ())) == len(value) > 0
+
+
+def named_tuple(name: str, fields: Iterable[str], items: Iterable[Any]) -> tuple:
+    """Return a namedtuple with these fields, of a class that belongs to no module's code."""
+    return _named_tuple_class(name, tuple(fields))(*items)
+
+
+@functools.lru_cache(maxsize=256)
+def _named_tuple_class(name: str, fields: tuple[str, ...]) -> type:
+    return namedtuple(name, fields, rename=True)
+
+
+def in_python(value: Any) -> Any:
+    """Return one of NumPy's numbers or strings as Python's own, and anything else as it is."""
+    if not isinstance(value, np.generic) or value.dtype.kind in "Mm":
+        return value
+    if value.dtype.kind in "fc":  # `item` would leave the longest of these as they are
+        return float(value) if value.dtype.kind == "f" else complex(value)  # type: ignore[arg-type]
+    return value.item()
+
+
+def exact_form(value: Any) -> Hashable:
+    """Return a form that is equal for equal scalars, keys of a dict or members of a set.
+
+    Unlike the values themselves, it matches NaN with NaN, and a date with the same one of NumPy's.
+    """
+    value = in_python(value)
+    if isinstance(value, Decimal) and value.is_nan():
+        return ("not a number",)
+    if isinstance(value, float | complex) and value != value:
+        return ("not a number",)
+    if isinstance(value, moments.MOMENTS + moments.DURATIONS):
+        return moments.measured(value)
+    if isinstance(value, tuple):
+        return "tuple", *map(exact_form, value)
+    if isinstance(value, frozenset):
+        return frozenset(map(exact_form, value))
+    if isinstance(value, bytearray):
+        return bytes(value)
+    if frames.is_pandas_scalar(value):
+        kind, parts = frames.taken_apart(value)
+        return kind, *map(exact_form, parts)
+    return value if isinstance(value, SCALARS) else ("object", id(value))
+
+
 def unchanged(before: Any, after: Any) -> bool:
     """Whether `after`, once `copied(before)`, still holds the same data."""
+    if before is after:
+        return True
     if sparse.issparse(before):
-        if before.shape != after.shape:
+        if not sparse.issparse(after) or before.shape != after.shape:
             return False
         a, b = before.tocsr(), after.tocsr()
         parts = ("data", "indices", "indptr")
         stored_alike = all(np.array_equal(getattr(a, part), getattr(b, part)) for part in parts)
         return stored_alike or (a != b).nnz == 0
+    if frames.is_pandas_container(before):
+        if frames.is_pandas_container(after):
+            return unchanged(frames.taken_apart(before), frames.taken_apart(after))
+        return isinstance(after, np.ndarray) and unchanged(np.asarray(before), after)
     if isinstance(before, np.ndarray):
-        return np.array_equal(before, after, equal_nan=before.dtype.kind == "f")
+        if not isinstance(after, np.ndarray) or before.shape != after.shape:
+            return False
+        if before.dtype.kind in "OT" or after.dtype.kind != before.dtype.kind:
+            return unchanged(list(before.flat), list(after.flat))
+        return np.array_equal(before, after, equal_nan=before.dtype.kind in "fcMm")
     if isinstance(before, dict):
-        return list(before) == list(after) and unchanged([*before.values()], [*after.values()])
-    if isinstance(before, list | tuple):
-        return len(before) == len(after) and all(map(unchanged, before, after))
-    return before is after or not isinstance(before, SCALARS) or bool(before == after)
+        return isinstance(after, dict) and unchanged(items_of(before), items_of(after))
+    if isinstance(before, SETS):
+        return isinstance(after, SETS) and {*map(exact_form, before)} == {*map(exact_form, after)}
+    if isinstance(before, SEQUENCES):
+        is_as_long = isinstance(after, SEQUENCES) and len(before) == len(after)
+        return is_as_long and all(map(unchanged, before, after))
+    return not is_plain(before) or exact_form(before) == exact_form(after)
+
+
+def overwrite(original: Any, altered: Any) -> None:
+    """Repeat on an argument what an answer in another process did to its copy of it."""
+    if sparse.issparse(original):
+        vars(original).update(vars(altered))
+    elif frames.is_frame(original):
+        original.__init__(altered)  # the one public way to replace rows and columns alike
+    elif isinstance(original, np.ndarray | list | bytearray):
+        original[:] = altered
+    elif isinstance(original, deque):
+        original.clear()
+        original.extend(altered)
+    elif isinstance(original, dict | set):
+        original.clear()
+        original.update(altered)

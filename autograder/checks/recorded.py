@@ -8,6 +8,7 @@ import lzma
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -15,11 +16,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from . import frames
 from .check import Check
 from .comparing import Difference, as_array
 from .explaining import in_words
 from .mistakes import Case, WrongVersion
-from .plain import copied
+from .plain import SEQUENCES, SETS, copied, in_python
 from .specification import EXERCISES, UNKNOWN, Trial
 from .trials import NotRecorded, Outcome
 from .verdicts import NOT_ATTEMPTED, Verdict
@@ -39,24 +41,72 @@ def load(module: str) -> dict[str, Any]:
     return names | {"hint": part.hint, "passed": part.passed, "progress": part.progress}
 
 
-def key_of(value: Any) -> bytes:
-    """The same for the same values, whatever their container, type or last digits."""
-    array = as_array(value)
+def key_of(value: Any, roughly: bool = False) -> bytes:
+    """Return a digest of a value, which is the same on every machine.
+
+    The rough one is also the same for the same numbers in another container, of another type, or
+    with other last digits.
+    """
+    if (numbers := _as_floats(value, roughly)) is not None:
+        return _digest(repr(numbers.shape).encode(), numbers.tobytes())
+    if isinstance(value, SETS):
+        return _digest(b"set", *sorted(key_of(member, roughly) for member in value))
     if isinstance(value, dict):
-        parts = [key_of(item) for pair in value.items() for item in pair]
-    elif array is not None and array.dtype.kind in "biuf":
-        with np.errstate(all="ignore"):
-            parts = [repr(array.shape).encode(), (array.astype("<f4") + 0).tobytes()]
-    elif array is not None and array.dtype.kind == "U" and not isinstance(value, tuple):
-        parts = [repr(array.tolist()).encode()]
+        kind, parts = "dict", [item for pair in value.items() for item in pair]
     elif sparse.issparse(value):  # too large to be made dense
         X = value.tocsr().sorted_indices()
-        parts = [key_of(part) for part in (X.shape, X.indptr, X.indices, X.data)]
-    elif isinstance(value, list | tuple):
-        parts = [key_of(item) for item in value]
+        kind, parts = "sparse", [X.shape, X.indptr, X.indices, X.data]
+    elif frames.is_pandas(value):
+        kind, parts = frames.taken_apart(value)
+    elif isinstance(value, np.ndarray):
+        kind, parts = "" if roughly else "array", list(np.atleast_1d(np.asarray(value)))
+    elif isinstance(value, SEQUENCES):
+        kind, parts = "" if roughly else type(value).__name__, list(value)
     else:
-        parts = [repr(sorted(value) if isinstance(value, set | frozenset) else value).encode()]
+        return _digest(_spelt_out(in_python(value)).encode())
+    return _digest(kind.encode(), *(key_of(part, roughly) for part in parts))
+
+
+def _as_floats(value: Any, roughly: bool) -> np.ndarray | None:
+    """Return the array of floats that a key is made from, or None if floats will not do."""
+    is_table = isinstance(value, np.ndarray) and value.dtype != object or sparse.issparse(value)
+    array = as_array(value) if is_table or roughly and not frames.is_frame(value) else None
+    if array is None or array.dtype.kind not in "biuf":
+        return None
+    with np.errstate(all="ignore"):
+        floats = array.astype("<f4" if roughly else "<f8") + 0  # which makes 0 of -0
+    loses_digits = array.dtype.kind != "f" and np.any(abs(floats) >= 2**53)
+    return None if loses_digits and not roughly else floats
+
+
+def _spelt_out(scalar: Any) -> str:
+    if isinstance(scalar, int | Fraction):  # Python refuses to write the longest in decimal
+        return f"{type(scalar).__name__} {scalar.numerator:x}/{scalar.denominator:x}"
+    return ascii(scalar)
+
+
+def _digest(*parts: bytes) -> bytes:
     return hashlib.sha256(b"".join(parts)).digest()[:12]
+
+
+class ByInput(dict[bytes, Any]):
+    """What was recorded for each input, by the input's key."""
+
+    def __init__(self) -> None:
+        self.similar: dict[bytes, bytes] = {}  # from a rough key to an exact one
+
+    def add(self, given: Any, result: Any) -> None:
+        self[key := key_of(given)] = result
+        self.similar.setdefault(key_of(given, roughly=True), key)
+
+    def find(self, given: Any) -> Any:
+        """Return the result for this input, or else for a similar one, or raise `NotRecorded`."""
+        key: bytes | None = key_of(given)
+        if key not in self:
+            key = self.similar.get(key_of(given, roughly=True))
+        if key is None:
+            raise NotRecorded
+        return self[key]
 
 
 @dataclass(eq=False)
@@ -65,15 +115,13 @@ class Lookup:
 
     real: Callable[..., Any] | None = None  # there only while the handout is being made
     defaults: dict[int, Any] = field(default_factory=dict)  # by position
-    results: dict[bytes, Any] = field(default_factory=dict)
+    results: ByInput = field(default_factory=ByInput)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        key = key_of(self.defaults | dict(enumerate(args)) | kwargs)
-        if key not in self.results:
-            if self.real is None:
-                raise NotRecorded
-            self.results[key] = self.real(*copied(args), **copied(kwargs))
-        return copied(self.results[key])
+        given = self.defaults | dict(enumerate(args)) | kwargs
+        if self.real is not None and key_of(given) not in self.results:
+            self.results.add(given, copied(self.real(*copied(args), **copied(kwargs))))
+        return copied(self.results.find(given))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"real": None}
@@ -117,7 +165,7 @@ class Results:
 
 @dataclass(eq=False)
 class RecordedCheck(Check):
-    results: dict[bytes, Results] = field(default_factory=dict)  # by the key of the input
+    results: ByInput = field(default_factory=ByInput)  # of `Results`
 
     def take_inputs(
         self, drawn: dict[tuple, list[Trial]], probes: list[Trial], sample: list[Trial]
@@ -131,12 +179,13 @@ class RecordedCheck(Check):
         self.probes, self.sample = own(probes), own(sample)
 
     def expect(self, case: Case) -> Any:
-        if (key := key_of(case)) not in self.results:
-            raise NotRecorded
-        return self.results[key].expected
+        return self.results.find(case).expected
 
     def imitate(self, wrong: WrongVersion, case: Case) -> Outcome:
-        return self.results.get(key_of(case), Results(None)).imitated.get(wrong, UNKNOWN)
+        try:
+            return self.results.find(case).imitated.get(wrong, UNKNOWN)
+        except NotRecorded:
+            return UNKNOWN
 
     def judge(self, *args: Any, **kwargs: Any) -> Verdict:
         try:

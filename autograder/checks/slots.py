@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 TICK = "_tick()"  # a statement that we put into loops, and that no edit touches
-MODULES = ("self", "np", "numpy", "math", "sparse", "scipy", "special")
+MODULES = ("self", "np", "numpy", "math", "sparse", "scipy", "special", "pd", "pandas")
 GROWING = ("append", "extend", "insert")
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .comparing import ABSOLUTE, Difference, difference
+from .comparing import Comparison, Difference
 from .explaining import Describer
 from .mistakes import Case, Mistake, WrongVersion, pairs_of
-from .plain import copied
+from .plain import copied, strangers_in
 from .subject import Subject
 from .trials import Outcome, Scenario, call, try_imitation
 
@@ -20,6 +20,10 @@ Draw = Callable[[np.random.Generator], Case]
 Key = tuple[str, str]  # a notebook and an exercise
 EXERCISES: dict[Key, "ExerciseChecks"] = {}  # how the grader names one to the student's process
 UNKNOWN = Outcome(problem="unknown")  # of a wrong version, on an input where a handout has none
+
+
+class NotPlainData(TypeError):
+    """A check's author has used a value that cannot be compared, or sent to a student's code."""
 
 
 @dataclass(eq=False)
@@ -66,7 +70,7 @@ class Trial:
         return self.imitated[wrong]
 
     def difference(self, value: Any) -> Difference | None:
-        return difference(self.expected, value, self.check.tolerance)
+        return self.check.comparison.difference(self.expected, value)
 
     def passed_by(self, outcome: Outcome) -> bool:
         return not outcome.problem and not self.difference(outcome.value)
@@ -82,7 +86,7 @@ class Specification:
     scenario: Scenario = call
     describe: Describer | None = None  # words a wrong value better than "entry [0, 2] is ..."
     rows: str = ""  # the input with a row per result, of which only the failing row is shown
-    tolerance: float = ABSOLUTE
+    tolerance: float | None = None  # how far off a number may be; by default, that follows its size
     catches: Sequence[Mistake] | None = None  # must show on its inputs; by default, all do
     probe: Draw | None = None  # small inputs that tell mistakes apart; by default, `draw`
     large: Callable[[], Case] | None = None  # one input of full size; `draw` then samples from it
@@ -98,11 +102,32 @@ class Specification:
         """Its place among the checks of its exercise. Two of those may share a title."""
         return self.exercise.checks.index(self)
 
+    @functools.cached_property
+    def comparison(self) -> Comparison:
+        return self.exercise.subject.comparison.within(self.tolerance)
+
     def expect(self, case: Case) -> Any:
-        return self.scenario(self.oracle, *copied(case).values())
+        """Return the right result. Raises `NotPlainData` if no answer could be judged by it."""
+        arguments = copied(case)
+        if self.scenario is call:  # another may keep some of its inputs to itself
+            self._insist_on_plain_data(arguments, "an input")
+        expected = copied(self.scenario(self.oracle, *arguments.values()))
+        self._insist_on_plain_data(expected, "the oracle's result")
+        return expected
 
     def imitate(self, wrong: WrongVersion, case: Case) -> Outcome:
-        return try_imitation(self.scenario, wrong.answer, case)
+        outcome = try_imitation(self.scenario, wrong.answer, case)
+        outcome.value = copied(outcome.value)
+        return Outcome(problem="error") if list(strangers_in(outcome.value)) else outcome
+
+    def _insist_on_plain_data(self, value: Any, role: str) -> None:
+        for stranger in strangers_in(value):
+            raise NotPlainData(
+                f"The check “{self.title}” cannot be used: {role} is or holds an object of type "
+                f"`{type(stranger).__name__}`. Only plain data can be sent and compared: numbers, "
+                "text, dates, containers, arrays and DataFrames. Use one of those, or give the "
+                "check a `scenario` that turns the object into one."
+            )
 
     @property
     def visible_trials(self) -> list[Trial]:

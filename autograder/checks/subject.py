@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from .comparing import Comparison
 from .mistakes import Case, Mistake
 
 
@@ -11,6 +12,8 @@ from .mistakes import Case, Mistake
 class Subject:
     """Knowledge that holds for all exercises of a part. The defaults suit any subject."""
 
+    # How results are compared. A check's `tolerance` goes before the one in here.
+    comparison: Comparison = Comparison()
     # Mistakes with a `works_if`, which any of the exercises may show.
     mistakes: tuple[Mistake, ...] = ()
     # Names the mistake that one wrong result shows, given the input and the right result.

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from . import common
+from .frames import is_frame
 from .mistakes import Case
 from .naming import Attempt, Evidence
 from .trials import Outcome
@@ -47,7 +48,8 @@ def _stacked(case: Case) -> Case:
 
     def stack(value: Any) -> Any:
         if getattr(value, "ndim", 0) and value.shape[0] in heights:
-            return value[np.arange(TALL + value.shape[0]) % value.shape[0]]
+            rows = np.arange(TALL + value.shape[0]) % value.shape[0]
+            return value.iloc[rows] if is_frame(value) else value[rows]
         return value
 
     return {name: stack(value) for name, value in case.items()}

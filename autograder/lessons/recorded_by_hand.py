@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ..checks import Check
-from ..checks.recorded import RecordedCheck, key_of
+from ..checks.recorded import ByInput, RecordedCheck, key_of
 from .by_hand import ByHand, Problem
 
 
@@ -23,5 +23,5 @@ class RecordedByHand(RecordedCheck, ByHand):
         return self.variants[key][number]
 
     def posed(self, prompt: str) -> Check:
-        unknown = replace(self, exercise=replace(self.exercise, checks=[]), results={})
+        unknown = replace(self, exercise=replace(self.exercise, checks=[]), results=ByInput())
         return self.problems.get(key_of_problem(prompt), unknown)

@@ -1,11 +1,16 @@
 """Text classification, as a subject for the engine in `autograder.checks`."""
 
 from ..checks import Catalogue, Part, common
+from ..checks.comparing import Comparison
 from ..checks.subject import Subject
+from ..checks.tolerances import ABSOLUTE, RELATIVE, Tolerance
 from ..corpus import sources
 from .shared_mistakes import BEST_STARTS_AT_ZERO, EMPTY_DOCUMENT, UNUSED_TERM, in_another_order
 
 TEXT_CLASSIFICATION = Subject(
+    # Probabilities and their logarithms have the scale 1, however small one of them is. A dict
+    # worked by hand may hold more than was asked, and Part 0 judges further keys by itself.
+    comparison=Comparison(Tolerance(ABSOLUTE, RELATIVE), allows_extra_keys=True),
     mistakes=(EMPTY_DOCUMENT, UNUSED_TERM),
     recognise=in_another_order,
     wrong_start=BEST_STARTS_AT_ZERO,

@@ -90,6 +90,7 @@ tables = arrays.arrays(
 @seeded
 @given(tables, st.data())
 def test_a_difference_is_found_where_it_is_and_nowhere_else(table, data):
+    table = table.round(20)  # float32 has no room for the tiniest
     for same in (table.tolist(), table.astype("f4"), sparse.csr_matrix(table)):
         assert difference(table, same) is None
     at = tuple(data.draw(st.integers(0, size - 1)) for size in table.shape)

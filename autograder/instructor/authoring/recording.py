@@ -2,21 +2,28 @@
 
 import contextlib
 import inspect
-import math
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import partial
-from numbers import Real
 from types import ModuleType
 from typing import Any
 
 from ...checks import Case, Catalogue, Check, Part
-from ...checks.hidden import Hidden
+from ...checks.hidden import REACH, Hidden
 from ...checks.mistakes import WrongVersion
 from ...checks.naming import agrees, remedies_for
-from ...checks.recorded import Lookup, RecordedCheck, Results, in_plain_words_if_need_be, key_of
+from ...checks.plain import in_python
+from ...checks.recorded import (
+    ByInput,
+    Lookup,
+    RecordedCheck,
+    Results,
+    in_plain_words_if_need_be,
+    key_of,
+)
 from ...checks.session import PUBLIC_SEED
 from ...checks.specification import ExerciseChecks, Trial
 from ...checks.steps import RightStep
@@ -43,7 +50,7 @@ class Recorder:
         answers = [w.answer for exercise in exercises for w in exercise.wrong_versions]
         self.stand_ins = StandIns(module, answers + [c.oracle for e in exercises for c in e.checks])
         self.recorded: dict[Any, Any] = {}  # by the exercise, check or wrong version that it is of
-        self._results: dict[tuple, dict[bytes, Results]] = {}  # checks of one class share them
+        self._results: dict[tuple, ByInput] = defaultdict(ByInput)  # a class's checks share them
         with warnings.catch_warnings(action="ignore"):
             for exercise in exercises:
                 self._exercise(exercise)
@@ -90,7 +97,7 @@ class Recorder:
             "exercise": self.recorded[check.exercise],
             "oracle": self.stand_ins.lookup(check.oracle),
             "describe": check.describe and partial(in_plain_words_if_need_be, of(check.describe)),
-            "results": self._results.setdefault((check.exercise, check.scenario, check.oracle), {}),
+            "results": self._results[check.exercise, check.scenario, check.oracle, check.reveal],
         }
         return (RecordedByHand if isinstance(check, ByHand) else RecordedCheck)(**settings)
 
@@ -146,11 +153,9 @@ class Recorder:
 
     def _record(self, check: Check, trial: Trial, versions: list[WrongVersion]) -> None:
         new, key = self.recorded[check], key_of(trial.case)
-        hide = (
-            (lambda value: value) if check.reveal else partial(_hidden, key_of(check.title) + key)
-        )
+        hide = partial(_hidden, check, key_of(check.title) + key)
         if key not in new.results:
-            new.results[key] = Results(hide(trial.expected))
+            new.results.add(trial.case, Results(hide(trial.expected)))
             if versions or not check.large:
                 self._run_the_solution(new, trial.case)
         imitated = new.results[key].imitated
@@ -190,8 +195,17 @@ def _pairs_that_show(check: Check, trials: list[Trial]) -> list[WrongVersion]:
     return [pair for pair in check.exercise.pairs if seen & {pair.mistake, pair.second}]
 
 
-def _hidden(salt: bytes, value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _hidden(salt + str(name).encode(), item) for name, item in value.items()}
-    is_number = isinstance(value, Real) and math.isfinite(value)
-    return Hidden.of(float(value), salt) if is_number else value
+def _hidden(check: Check, salt: bytes, value: Any) -> Any:
+    """Return a result with its numbers enciphered, if the check is not to reveal them."""
+    if check.reveal:
+        return value
+    if type(value) is dict:
+        return {k: _hidden(check, salt + str(k).encode(), item) for k, item in value.items()}
+    # A hidden number is a float, and opens only to a near guess. Neither may alter a verdict.
+    number = in_python(value)
+    if type(number) not in (int, float) or not abs(number) < 1e12:
+        return value
+    is_judged_finely = all(
+        check.comparison.difference(value, number + step) for step in (-REACH, REACH)
+    )
+    return Hidden.of(number, salt, type(number) is int) if is_judged_finely else value

@@ -12,9 +12,9 @@ from functools import partial
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from ...checks import Mistake, common
+from ...checks import Mistake, common, frames
 from ...checks.definitions import globals_of, names_in
-from ...checks.plain import SCALARS
+from ...checks.plain import SCALARS, is_named_tuple, named_tuple
 from ...checks.recorded import Excerpt, Lookup
 from ...checks.subject import Subject
 from ..package import HOLDS_ANSWERS
@@ -49,6 +49,10 @@ class StandIns:
 
         class Pickler(pickle.Pickler):
             def reducer_override(self, thing: Any) -> Any:
+                if frames.is_pandas(thing):  # its own pickles suit only the same version of it
+                    return frames.put_together, frames.taken_apart(thing)
+                if is_named_tuple(thing):  # whose class may be the lesson's
+                    return named_tuple, (type(thing).__name__, thing._fields, tuple(thing))
                 if is_left(thing):
                     raise CannotRecord(f"its checks need {getattr(thing, '__name__', thing)!r}")
                 if isinstance(thing, ModuleType):

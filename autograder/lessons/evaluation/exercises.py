@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 
 from ...checks import Case, Check, Difference, Flaw, Rng, common, fraction, inputs, show
 from ...checks.comparing import as_array
+from ...checks.frames import is_frame
 from .. import drawing
 from ..by_hand import ByHand
 from ..classifiers import MARGIN, shared_corpus
@@ -38,6 +39,7 @@ def _named(names: tuple[str, ...], answer: Any, *args: Any) -> dict[str, Any]:
     message = f"Your result should be {len(names)} arrays: `{', '.join(names)}`."
     if result is None:
         raise Flaw(common.RETURNS_NOTHING, message)
+    result = np.asarray(result) if is_frame(result) else result
     items = list(result) if isinstance(result, np.ndarray) and result.ndim else result
     if not isinstance(items, list | tuple) or len(items) != len(names):
         raise Flaw(known.RESULTS_MISCOUNTED, message)

@@ -2,18 +2,25 @@
 
 import json
 import struct
+from collections import deque
 from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from fractions import Fraction
 from typing import IO, Any
 
 import numpy as np
 from scipy import sparse
 
+from autograder.checks import frames, plain
+from autograder.checks.moments import zone_from, zone_of
+
 SIZES = struct.Struct("!QQ")
 MOST_JSON, MOST_BYTES = 16_000_000, 128_000_000
-CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+MOST_DIGITS = 100_000  # of one number. Arithmetic on a longer one could stall the grader.
+MOST_FIELDS = 255
+CONTAINERS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque}
 SIMPLE = {type(None), bool, int, float, str}
-DTYPE_KINDS = "biufcSU"
 
 
 class TooLarge(ValueError):
@@ -25,17 +32,13 @@ def send(file: IO[bytes], message: Any, number_of: Callable[[Any], int]) -> None
     buffers: list[Any] = []
 
     def encode(value: Any) -> Any:
-        if type(value) in SIMPLE:
+        if type(value) in SIMPLE and (type(value) is not int or value.bit_length() <= 64):
             return value
-        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
-            return [
-                "scalar",
-                value.dtype.str,
-                float(value) if value.dtype.kind == "f" else value.item(),
-            ]
+        if isinstance(value, np.generic) and value.dtype.kind in plain.ARRAY_KINDS:
+            return ["scalar", encode(np.asarray(value))]
         if isinstance(value, np.ndarray) and value.dtype == object:
             return ["objects", value.shape, [*map(encode, value.flat)]]
-        if isinstance(value, np.ndarray) and value.dtype.kind in DTYPE_KINDS:
+        if isinstance(value, np.ndarray) and value.dtype.kind in plain.ARRAY_KINDS:
             buffers.append(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
             tag = "matrix" if isinstance(value, np.matrix) else "array"
             return [tag, value.shape, value.dtype.str, len(buffers[-1])]
@@ -44,10 +47,18 @@ def send(file: IO[bytes], message: Any, number_of: Callable[[Any], int]) -> None
             parts = [encode(part) for part in (rows.data, rows.indices, rows.indptr)]
             shape = [*map(int, value.shape)]
             return ["sparse", shape, value.format, isinstance(value, sparse.sparray), parts]
-        if isinstance(value, Fraction):
-            return ["fraction", int(value.numerator), int(value.denominator)]
+        if frames.is_pandas(value):
+            kind, pieces = frames.taken_apart(value)
+            return ["pandas", kind, [*map(encode, pieces)]]
+        if isinstance(value, (*plain.SCALARS, bytearray)) and not isinstance(value, np.generic):
+            return _encoded_scalar(value)
         if isinstance(value, dict):
-            return ["dict", [[encode(key), encode(item)] for key, item in value.items()]]
+            pairs = [[encode(key), encode(item)] for key, item in value.items()]
+            return ["dict", plain.kind_of_dict(value), pairs]
+        if plain.is_named_tuple(value) and len(value) <= MOST_FIELDS:
+            return ["named", type(value).__name__, value._fields, [*map(encode, value)]]
+        if isinstance(value, plain.LAZY_LISTS):
+            return encode(plain.copied(value))
         for tag, container in CONTAINERS.items():
             if isinstance(value, container):
                 return [tag, [*map(encode, value)]]  # type: ignore[call-overload]
@@ -67,8 +78,8 @@ def receive(file: IO[bytes], object_of: Callable[[int], Any], trusted: bool = Fa
         if type(item) in SIMPLE:
             return item
         match item:
-            case ["scalar", dtype, value]:
-                return _plain_dtype(dtype).type(value)
+            case ["scalar", ["array", [], *_] as array]:
+                return decode(array)[()]
             case ["objects", shape, items]:
                 return np.fromiter(map(decode, items), object).reshape(shape)
             case ["array" | "matrix" as tag, shape, dtype, int(size)] if 0 <= size <= left:
@@ -83,17 +94,75 @@ def receive(file: IO[bytes], object_of: Callable[[int], Any], trusted: bool = Fa
                 return (
                     rows.asformat(layout) if layout in ("coo", "csc") and max(shape) < 1e7 else rows
                 )
-            case ["fraction", int(above), int(below)]:
-                return Fraction(above, below)
-            case ["dict", pairs]:
-                return {decode(key): decode(value) for key, value in pairs}
+            case ["pandas", str(kind), parts]:
+                return frames.put_together(kind, [*map(decode, parts)])
+            case ["dict", str(kind), pairs]:
+                return plain.dict_of(kind, [(decode(key), decode(value)) for key, value in pairs])
+            case ["named", str(name), list(fields), items] if len(fields) <= MOST_FIELDS:
+                return plain.named_tuple(name, fields, map(decode, items))
             case ["object", int(number)]:
                 return object_of(number)
-            case [tag, items]:
+            case [str(tag), items] if tag in CONTAINERS:
                 return CONTAINERS[tag](map(decode, items))
-        raise ValueError("malformed message")
+        return _decoded_scalar(item)
 
     return decode(json.loads(bytes(_exactly(file, text_size))))
+
+
+def _encoded_scalar(value: Any) -> Any:
+    """Return one of Python's scalars as JSON. Of a subclass, only the value is kept."""
+    match value:
+        case int():
+            return ["int", _short(hex(value))]
+        case float():
+            return float(value)
+        case str():
+            return str.__str__(value)
+        case complex():
+            return ["complex", value.real, value.imag]
+        case Fraction():
+            return ["fraction", _short(hex(value.numerator)), _short(hex(value.denominator))]
+        case Decimal():
+            return ["decimal", _short(str(value))]
+        case bytes() | bytearray():
+            return ["bytes" if isinstance(value, bytes) else "bytearray", value.hex()]
+        case datetime() | time():
+            tag = "datetime" if isinstance(value, datetime) else "time"
+            return [tag, value.replace(tzinfo=None).isoformat(), zone_of(value), value.fold]
+        case date():
+            return ["date", value.isoformat()]
+    return ["timedelta", value.days, value.seconds, value.microseconds]
+
+
+def _decoded_scalar(item: Any) -> Any:
+    match item:
+        case ["int", str(digits)]:
+            return int(_short(digits), 16)
+        case ["complex", float(real), float(imaginary)]:
+            return complex(real, imaginary)
+        case ["fraction", str(above), str(below)]:
+            return Fraction(int(_short(above), 16), int(_short(below), 16))
+        case ["decimal", str(digits)]:
+            return Decimal(_short(digits))
+        case ["bytes", str(digits)]:
+            return bytes.fromhex(digits)
+        case ["bytearray", str(digits)]:
+            return bytearray.fromhex(digits)
+        case ["datetime", str(text), zone, int(fold)]:
+            return datetime.fromisoformat(text).replace(tzinfo=zone_from(zone), fold=fold)
+        case ["time", str(text), zone, int(fold)]:
+            return time.fromisoformat(text).replace(tzinfo=zone_from(zone), fold=fold)
+        case ["date", str(text)]:
+            return date.fromisoformat(text)
+        case ["timedelta", int(days), int(seconds), int(microseconds)]:
+            return timedelta(days, seconds, microseconds)
+    raise ValueError("malformed message")
+
+
+def _short(digits: str) -> str:
+    if len(digits) > MOST_DIGITS:
+        raise TooLarge
+    return digits
 
 
 def _checked(text_size: int, byte_size: int) -> tuple[int, int]:
@@ -103,7 +172,7 @@ def _checked(text_size: int, byte_size: int) -> tuple[int, int]:
 
 
 def _plain_dtype(name: str) -> np.dtype:
-    if np.dtype(name).kind not in DTYPE_KINDS:
+    if np.dtype(name).kind not in plain.ARRAY_KINDS:
         raise ValueError(f"not a plain dtype: {name}")
     return np.dtype(name)
 
