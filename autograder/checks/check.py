@@ -1,5 +1,6 @@
 """A check: call it with an answer, and it gives its verdict to the session."""
 
+import pkgutil
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,7 @@ from .inputs import Fresh
 from .mistakes import Case
 from .naming import Evidence
 from .observing import CORPUS_SECONDS, Rules
-from .session import Session, briefly_if_stopped, session_of_caller
+from .session import PUBLIC_SEED, Session, briefly_if_stopped, session_of_caller
 from .specification import ExerciseChecks, Specification, Trial
 from .steps import attempted_steps, right_steps
 from .tidiness import densified, untidy
@@ -19,14 +20,15 @@ from .trials import NotRecorded, Outcome, try_answer
 from .verdicts import NOT_ATTEMPTED, RIGHT, Verdict
 
 # Where reference answers live, so that no answer may call there. The last is an instructor's file.
-OUR_PACKAGE = ("autograder.checks", "autograder.lessons", "lesson.")
+OUR_PACKAGE = ("autograder.checks", "autograder.lessons", "lesson")
 DIAGNOSIS_SECONDS = 2.4  # a check that has been slow leaves less time to look for the line
 LENT = "Judged with a right {} in place of yours, so that a slip is charged once."
+ONLY_FRESH = "It passes the visible inputs. Only a test with `fresh(...)` shows this."
 
 
 @dataclass(eq=False)
 class Check(Specification):
-    """docs/extending.md shows one, and `Specification` lists the options."""
+    """docs/checks.md shows one, and lists the options."""
 
     def __post_init__(self) -> None:
         self.exercise.checks.append(self)
@@ -39,10 +41,31 @@ class Check(Specification):
         if session.judging and (earlier is None or earlier.status == RIGHT):
             with briefly_if_stopped():
                 verdict = self.as_posed(session).judge(answer, inputs, session.seed)
-            if earlier and verdict.status == RIGHT:
-                verdict.message = f"{earlier.message} {verdict.message}"
-                verdict.note = verdict.note or earlier.note
+            if earlier:
+                verdict = _in_turn(earlier, verdict)
             session.hear(self, verdict, replaces_last=earlier is not None)
+
+    def preview(self, answer: Any, fresh: int = 5, seed: int = PUBLIC_SEED) -> "Preview":
+        """Return the verdict that a student would get for an answer. This is for a check's author.
+
+        The answer meets the visible inputs, and then `fresh` further ones, drawn from `seed`:
+
+            print(lesson.lengths_count_tokens.preview(lambda X: X.getnnz(axis=1)))
+        """
+        for name in self.exercise.forbidden:
+            try:
+                pkgutil.resolve_name(name)
+            except (ImportError, AttributeError, ValueError) as error:
+                raise ValueError(f"`{name}` is forbidden, but there is no such thing.") from error
+        home = f"{getattr(answer, '__module__', '')}."  # a wrong version may live in the lesson
+        ours = tuple(name for name in OUR_PACKAGE if not home.startswith(f"{name}."))
+        rules = Rules(ours + self.exercise.forbidden)
+        verdict = self.judge(answer, rules=rules)
+        if verdict.status == RIGHT and fresh and self.draw:
+            verdict = _in_turn(verdict, self.judge(answer, Fresh(fresh), seed, rules))
+            if verdict.status != RIGHT:
+                verdict.note = f"{ONLY_FRESH} {verdict.note}".strip()
+        return Preview(**vars(verdict))
 
     def as_posed(self, session: Session) -> "Check":
         """The check to judge by, for one whose problem stands in the notebook."""
@@ -68,6 +91,24 @@ class Check(Specification):
                     verdict = round_.verdict(again)
                     return replace(verdict, note=f"{LENT.format(names)} {verdict.note}".strip())
         return replace(round_.verdict(tried), note=f"This check runs your own {names}.")
+
+
+def _in_turn(passed: Verdict, later: Verdict) -> Verdict:
+    """Return the one verdict that stands for a pass and a later round on other inputs."""
+    if later.status != RIGHT:
+        return later
+    message = f"{passed.message} {later.message}"
+    return replace(later, message=message, note=later.note or passed.note)
+
+
+class Preview(Verdict):
+    """A verdict that shows itself, when it is printed or ends a cell."""
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return self.html()
 
 
 @dataclass

@@ -13,11 +13,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from numbers import Integral
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
+from .borrowing import Forbidden, is_own
 from .plain import copied, unchanged
 from .timing import Deadline, interrupted_at
 from .verdicts import Verdict
@@ -29,14 +30,12 @@ PRINTED_KEPT = 600
 DENSE_CELLS = 300_000_000  # 2.4 GB
 # `X == 0` goes through np.ones.
 FILLERS = {"toarray", "_add_dense", "ones", "full", "_allocate"}
-# Code of ours that an answer calls unknowingly.
-LENT = (__name__, "autograder.checks.steps", "autograder.checks.definitions")
 ALLOCATORS = {"zeros": np.zeros, "empty": np.empty}
 
 
 @dataclass(frozen=True)
 class Rules:
-    forbidden: tuple[str, ...] = ()  # beginnings of the dotted names of functions not to call
+    forbidden: tuple[str, ...] = ()  # dotted names of modules, classes and functions not to call
     on_corpus: bool = False  # whether the longer time limit holds, as it does on a large input
     large_input: str = ""  # what to call that input, if it is a check's
     traced: bool = True
@@ -87,7 +86,7 @@ def observe(
             redirect_stderr(output),
             warnings.catch_warnings(action="ignore"),
             _deadline(rules),
-            _tracing(rules, seen),
+            _tracing(function, rules, seen),
         ):
             value = function(*given_args, **given_kwargs)
         seen.value = copied(value)
@@ -113,17 +112,13 @@ def too_slow(rules: Rules) -> str:
 
 def own_line(error: BaseException) -> str:
     """The last line of the student's own that an error came through."""
-    own = [pair for pair in traceback.walk_tb(error.__traceback__) if _is_own(pair[0])]
+    own = [pair for pair in traceback.walk_tb(error.__traceback__) if is_own(pair[0])]
     if not own:
         return ""
     code, number = own[-1][0].f_code, own[-1][1]
     if number is None:  # the jump back to the top of a loop has no line
         return f"somewhere in a loop of {code.co_name}"
     return f"{code.co_name}, line {number}: {linecache.getline(code.co_filename, number).strip()}"
-
-
-def _is_own(frame: FrameType) -> bool:
-    return frame.f_globals.get("__name__") == "__main__"
 
 
 def _note_failure(error: BaseException, seen: Observation) -> None:
@@ -134,7 +129,7 @@ def _note_failure(error: BaseException, seen: Observation) -> None:
         return
     if isinstance(error, _Stop):
         seen.problem, seen.message = error.args
-    elif isinstance(error, NotImplementedError) and _is_own(frames[-1][0]):
+    elif isinstance(error, NotImplementedError) and is_own(frames[-1][0]):
         seen.problem, seen.line = "unwritten", ""
         seen.message = f"`{frames[-1][0].f_code.co_name}` still raises `NotImplementedError`."
     elif isinstance(error, MemoryError):
@@ -177,31 +172,43 @@ def _deadline(rules: Rules) -> Iterator[None]:
 
 
 @contextmanager
-def _tracing(rules: Rules, seen: Observation) -> Iterator[None]:
+def _tracing(function: Any, rules: Rules, seen: Observation) -> Iterator[None]:
     """Look at each function call as it begins, so that gigabytes are never even asked for."""
-
-    may_be_forbidden = _modules_to_watch(rules.forbidden)
+    forbidden = Forbidden(rules.forbidden)
+    looked_through: set[CodeType] = set()
 
     def stop(problem: str, message: str) -> None:
         seen.problem, seen.message = problem, message
         raise _Stop(problem, message)
 
-    def on_call(frame: FrameType, event: str, arg: Any) -> None:
-        module = str(frame.f_globals.get("__name__"))
-        if frame.f_code.co_name not in FILLERS and not may_be_forbidden(module):
-            return  # nearly every call
-        name = f"{module}.{frame.f_code.co_qualname}"
-        if name.startswith(rules.forbidden) and module not in LENT and not _importing(frame):
-            stop("borrowed", f"Your code calls into `{module}`.")
-        if frame.f_code.co_name in FILLERS and (shape := _filled_shape(name, frame)):
+    def refuse(name: str) -> None:
+        if name:
+            stop("borrowed", f"Your code calls into `{name}`.")
+
+    def on_call(frame: FrameType, event: str, arg: Any) -> Any:
+        module, code = str(frame.f_globals.get("__name__")), frame.f_code
+        if module.partition(".")[0] in forbidden.packages:
+            refuse(forbidden.called_in(frame, module))
+        if code.co_name in FILLERS and (shape := _filled_shape(module, frame)):
             if math.prod(shape) > DENSE_CELLS:
                 stop("dense", f"Your code was stopped before it filled a table of shape {shape}.")
             if shape not in seen.densified:
                 seen.densified.append(shape)
+        if module == "__main__" and code not in looked_through:
+            looked_through.add(code)
+            frame.f_trace_lines = False
+            return on_own_event
+        return None
+
+    def on_own_event(frame: FrameType, event: str, arg: Any) -> Any:
+        if event == "return":  # by now, it has made its imports
+            refuse(forbidden.named_in(frame))
+        return on_own_event
 
     if not rules.traced:
         yield
         return
+    refuse(forbidden.name_of(function))
     previous, in_threads = sys.gettrace(), threading.gettrace()
     # A tracer cannot see the arguments of a function written in C, so these get one in Python.
     namespaces = vars(np), vars(sys.modules["__main__"])
@@ -219,27 +226,14 @@ def _tracing(rules: Rules, seen: Observation) -> Iterator[None]:
             namespace[key] = ALLOCATORS[key]
 
 
-@functools.cache
-def _modules_to_watch(forbidden: tuple[str, ...]) -> Callable[[str], bool]:
-    return functools.cache(
-        lambda module: any(module.startswith(name) or name.startswith(module) for name in forbidden)
-    )
-
-
 def _allocate(allocator: Callable[..., Any], shape: Any, *args: Any, **kwargs: Any) -> Any:
     return allocator(shape, *args, **kwargs)
 
 
-def _filled_shape(name: str, frame: FrameType) -> tuple[int, ...]:
-    if name.startswith("scipy.sparse"):
+def _filled_shape(module: str, frame: FrameType) -> tuple[int, ...]:
+    if module.startswith("scipy.sparse"):
         return tuple(map(int, frame.f_locals["self"].shape))
-    shape = frame.f_locals.get("shape") if name.startswith(("numpy", __name__)) else None
+    shape = frame.f_locals.get("shape") if module.startswith(("numpy", __name__)) else None
     if isinstance(shape, tuple | list) and all(isinstance(n, Integral) for n in shape):
         return tuple(map(int, shape))
     return ()
-
-
-def _importing(frame: FrameType) -> bool:
-    return any(
-        "importlib._bootstrap" in f.f_code.co_filename for f, _ in traceback.walk_stack(frame)
-    )

@@ -95,7 +95,7 @@ class Part:
 
 
 def _as_tuple(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+    return tuple(name.rstrip(".") for name in ([names] if isinstance(names, str) else names))
 
 
 def keep_score(points: dict[Check, float], in_asserts: float = 0, solution: str = "") -> None:

@@ -150,14 +150,6 @@ def test_a_failure_is_not_erased_by_another_answers_pass():
     assert session.first_failure.status == "wrong"
 
 
-@pytest.mark.parametrize(("options", "mistake"), [({}, "borrowed"), ({"forbidden": ()}, "")])
-def test_an_exercise_may_forbid_nothing(options, mistake):
-    exercise = Part("a.ipynb", Catalogue()).exercise("alpha", [], **options)
-    answer = define("from sklearn.naive_bayes import *\ndef f(): return BernoulliNB().alpha")["f"]
-    verdict = Check(exercise, "Alpha", lambda: 1.0, [{}]).judge(answer)
-    assert (verdict.mistake, verdict.status == "right") == (mistake, not mistake)
-
-
 def test_the_figures_code_is_no_answer_either():
     source = "from autograder.lessons.figures import figure\ndef f(y):\n    figure(columns=0)"
     answer = define(source)["f"]

@@ -1,0 +1,165 @@
+"""Telling when an answer hands its work to code that its exercise forbids.
+
+A tracer sees each call of a function written in Python, but none of one that is compiled. For
+those, we look at what the answer's own functions name.
+"""
+
+import dis
+import functools
+import inspect
+import sys
+import traceback
+from collections.abc import Iterator
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+# Code of ours that an answer calls unknowingly.
+LENT = ("autograder.checks.observing", "autograder.checks.steps", "autograder.checks.definitions")
+READS_NAME = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST", "STORE_FAST_LOAD_FAST")
+READS_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
+
+
+class Forbidden:
+    """Dotted names of modules, classes and functions. Nothing is imported to find them."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self.names = names
+        self.packages = {name.partition(".")[0] for name in names}
+        self._not_imported = list(names)
+        self._functions: dict[int, tuple[Any, str]] = {}  # by id, each with its dotted name
+        self._code: dict[CodeType, str] = {}
+        self._wrappers: set[CodeType] = set()  # the code of their decorators
+
+    def called_in(self, frame: FrameType, module: str) -> str:
+        """Return the forbidden name, if any, that the call which begins in this frame goes to."""
+        if module in LENT:
+            return ""
+        if self._covers(module):
+            return "" if _is_importing(frame) else module
+        self._find_functions()
+        if frame.f_code not in self._code:
+            return ""
+        # A library may use such a function for its own ends, which the student cannot know.
+        caller = frame.f_back
+        while caller and caller.f_code in self._wrappers:
+            caller = caller.f_back
+        return self._code[frame.f_code] if caller and is_own(caller) else ""
+
+    def named_in(self, frame: FrameType) -> str:
+        """Return the forbidden name, if any, of what the function in this frame refers to."""
+        namespaces = frame.f_locals, frame.f_globals, frame.f_builtins
+        for first, *attributes in _dotted_names(frame.f_code):
+            value = next((names[first] for names in namespaces if first in names), None)
+            if name := self.name_of(_attribute_at(value, attributes)):
+                return name
+        return ""
+
+    def name_of(self, value: Any) -> str:
+        """Return the name by which a value is forbidden, unless it is for the tracer to catch."""
+        while isinstance(value, functools.partial):
+            value = value.func
+        value = value.pyfunc if isinstance(value, np.vectorize) else value
+        value = value.__func__ if inspect.ismethod(value) else value
+        if not callable(value):
+            return ""
+        self._find_functions()
+        if id(value) in self._functions:
+            return self._functions[id(value)][1]
+        if not _is_compiled(value):
+            return ""
+        if module := getattr(value, "__module__", None):
+            return module if self._covers(module) else ""
+        own_name = getattr(value, "__name__", "")  # SciPy's ufuncs do not know their module
+        offering = (n for n in self.names if own_name in (_imported(f"{n}.__all__") or ()))
+        return next((n for n in offering if _imported(f"{n}.{own_name}") is value), "")
+
+    def _covers(self, module: str) -> bool:
+        return any(f"{module}.".startswith(f"{name}.") for name in self.names)
+
+    def _find_functions(self) -> None:
+        """Look up the names that could not be found before. The answer may have imported them."""
+        for name in self._not_imported:
+            if (value := _imported(name)) is None:
+                continue
+            self._not_imported = [other for other in self._not_imported if other != name]
+            for function in _functions_of(value):
+                self._functions[id(function)] = function, name
+                while hasattr(function, "__wrapped__"):
+                    if isinstance(function, FunctionType):
+                        self._wrappers.add(function.__code__)
+                    function = function.__wrapped__
+                if isinstance(function, FunctionType):
+                    self._code[function.__code__] = name
+
+
+def is_own(frame: FrameType) -> bool:
+    """Whether a frame runs the student's own code."""
+    return frame.f_globals.get("__name__") == "__main__"
+
+
+def _is_importing(frame: FrameType) -> bool:
+    """Whether an import by the student's code, and not that code itself, has led to this call."""
+    for caller, _ in traceback.walk_stack(frame):
+        if "importlib._bootstrap" in caller.f_code.co_filename:
+            return True
+        if is_own(caller) or caller.f_globals.get("__name__") in LENT:
+            break
+    return False
+
+
+def _imported(name: str) -> Any:
+    """Return what a dotted name stands for, or None if that has not been imported."""
+    first, *attributes = name.split(".")
+    return _attribute_at(sys.modules.get(first), attributes)
+
+
+def _attribute_at(value: Any, attributes: list[str]) -> Any:
+    """Follow attributes without running any code. Of an object, only its class's are found."""
+    for attribute in attributes:
+        if isinstance(value, ModuleType):
+            value = vars(value).get(attribute)
+        else:
+            owners = (value if isinstance(value, type) else type(value)).__mro__
+            value = next((vars(c)[attribute] for c in owners if attribute in vars(c)), None)
+    return value
+
+
+def _functions_of(value: Any) -> Iterator[Any]:
+    """Yield a function itself, or the functions that a class defines."""
+    if isinstance(value, type) and _is_compiled(value):
+        yield value
+    for member in vars(value).values() if isinstance(value, type) else [value]:
+        if isinstance(member, staticmethod | classmethod):
+            yield member.__func__
+        elif isinstance(member, property):
+            yield member.fget
+        elif callable(member) and not isinstance(member, type):
+            yield member
+
+
+def _is_compiled(value: Any) -> bool:
+    if isinstance(value, type):
+        file = getattr(sys.modules.get(value.__module__), "__file__", "")
+        return value.__module__ != "__main__" and not str(file).endswith(".py")
+    return not isinstance(value, FunctionType) and not inspect.isfunction(type(value).__call__)
+
+
+@functools.lru_cache(maxsize=1024)
+def _dotted_names(code: CodeType) -> set[tuple[str, ...]]:
+    """Return the names that code reads, with their attributes, such as ("np", "linalg", "inv")."""
+    found: set[tuple[str, ...]] = set()
+    current: tuple[str, ...] = ()
+    for instruction in dis.get_instructions(code):
+        name = instruction.argval
+        if instruction.opname.startswith(READS_NAME):
+            names = name if isinstance(name, tuple) else (name,)  # Python 3.13 reads two at once
+            found.update((one,) for one in names)
+            current = names[-1:]
+        elif instruction.opname in READS_ATTRIBUTE and current:
+            current = (*current, name)
+            found.add(current)
+        elif instruction.opname != "EXTENDED_ARG":
+            current = ()
+    return found
