@@ -205,6 +205,8 @@ ONE_SHIFT_FOR_ALL = Mistake(
     UNDERFLOWING,
     "You shift all rows by the same number, so a row far below the best one still underflows. "
     "Each document needs a shift of its own.",
+    # Where all rows are equally low, one shift is enough, and none is not.
+    told_apart_by=lambda case: {"scores": case["scores"] - case["scores"].max(1)[:, None] - 1000},
 )
 SHIFT_OVERFLOWS = Mistake(
     "shift-overflows",
