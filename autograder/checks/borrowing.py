@@ -9,8 +9,9 @@ import functools
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator
-from types import CodeType, FrameType, FunctionType, ModuleType
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
+from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ import numpy as np
 # Code of ours that an answer calls unknowingly.
 LENT = ("autograder.checks.observing", "autograder.checks.steps", "autograder.checks.definitions")
 READS_NAME = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST", "STORE_FAST_LOAD_FAST")
+WRAPPERS = {functools.partial: "func", np.vectorize: "pyfunc", MethodType: "__func__"}
 READS_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
 
 
@@ -27,10 +29,12 @@ class Forbidden:
     def __init__(self, names: tuple[str, ...]) -> None:
         self.names = names
         self.packages = {name.partition(".")[0] for name in names}
+        self._beginnings = tuple(f"{name}." for name in names)
         self._not_imported = list(names)
         self._functions: dict[int, tuple[Any, str]] = {}  # by id, each with its dotted name
         self._code: dict[CodeType, str] = {}
         self._wrappers: set[CodeType] = set()  # the code of their decorators
+        self._find_functions()
 
     def called_in(self, frame: FrameType, module: str) -> str:
         """Return the forbidden name, if any, that the call which begins in this frame goes to."""
@@ -49,34 +53,33 @@ class Forbidden:
 
     def named_in(self, frame: FrameType) -> str:
         """Return the forbidden name, if any, of what the function in this frame refers to."""
-        namespaces = frame.f_locals, frame.f_globals, frame.f_builtins
-        for first, *attributes in _dotted_names(frame.f_code):
-            value = next((names[first] for names in namespaces if first in names), None)
-            if name := self.name_of(_attribute_at(value, attributes)):
-                return name
+        self._find_functions()
+        namespace = ChainMap(dict(frame.f_locals), frame.f_globals, frame.f_builtins)
+        for first, dotted in _dotted_names(frame.f_code).items():
+            owner = namespace.get(first)
+            for attributes in dotted:
+                if name := self.name_of(_attribute_at(owner, attributes)):
+                    return name
         return ""
 
     def name_of(self, value: Any) -> str:
         """Return the name by which a value is forbidden, unless it is for the tracer to catch."""
-        while isinstance(value, functools.partial):
-            value = value.func
-        value = value.pyfunc if isinstance(value, np.vectorize) else value
-        value = value.__func__ if inspect.ismethod(value) else value
         if not callable(value):
             return ""
-        self._find_functions()
         if id(value) in self._functions:
             return self._functions[id(value)][1]
-        if not _is_compiled(value):
-            return ""
-        if module := getattr(value, "__module__", None):
-            return module if self._covers(module) else ""
-        own_name = getattr(value, "__name__", "")  # SciPy's ufuncs do not know their module
-        offering = (n for n in self.names if own_name in (_imported(f"{n}.__all__") or ()))
-        return next((n for n in offering if _imported(f"{n}.{own_name}") is value), "")
+        for kind, attribute in WRAPPERS.items():
+            if isinstance(value, kind):
+                return self.name_of(getattr(value, attribute))
+        module = getattr(value, "__module__", None)
+        if module is None and isinstance(value, np.ufunc):  # SciPy's do not know their module
+            own_name = value.__name__
+            offering = (n for n in self.names if own_name in (_imported(f"{n}.__all__") or ()))
+            return next((n for n in offering if _imported(f"{n}.{own_name}") is value), "")
+        return str(module) if self._covers(str(module)) and _is_compiled(value) else ""
 
     def _covers(self, module: str) -> bool:
-        return any(f"{module}.".startswith(f"{name}.") for name in self.names)
+        return f"{module}.".startswith(self._beginnings)
 
     def _find_functions(self) -> None:
         """Look up the names that could not be found before. The answer may have imported them."""
@@ -115,14 +118,13 @@ def _imported(name: str) -> Any:
     return _attribute_at(sys.modules.get(first), attributes)
 
 
-def _attribute_at(value: Any, attributes: list[str]) -> Any:
-    """Follow attributes without running any code. Of an object, only its class's are found."""
+def _attribute_at(value: Any, attributes: Iterable[str]) -> Any:
+    """Follow attributes, and set off no import. Of an object, only its class's are found."""
     for attribute in attributes:
         if isinstance(value, ModuleType):
             value = vars(value).get(attribute)
         else:
-            owners = (value if isinstance(value, type) else type(value)).__mro__
-            value = next((vars(c)[attribute] for c in owners if attribute in vars(c)), None)
+            value = getattr(value if isinstance(value, type) else type(value), attribute, None)
     return value
 
 
@@ -131,7 +133,7 @@ def _functions_of(value: Any) -> Iterator[Any]:
     if isinstance(value, type) and _is_compiled(value):
         yield value
     for member in vars(value).values() if isinstance(value, type) else [value]:
-        if isinstance(member, staticmethod | classmethod):
+        if isinstance(member, staticmethod | classmethod | MethodType):
             yield member.__func__
         elif isinstance(member, property):
             yield member.fget
@@ -147,19 +149,22 @@ def _is_compiled(value: Any) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _dotted_names(code: CodeType) -> set[tuple[str, ...]]:
-    """Return the names that code reads, with their attributes, such as ("np", "linalg", "inv")."""
-    found: set[tuple[str, ...]] = set()
-    current: tuple[str, ...] = ()
+def _dotted_names(code: CodeType) -> dict[str, set[tuple[str, ...]]]:
+    """Return the names that code reads, each with the attributes that follow it.
+
+    `np.linalg.inv` gives `{"np": {(), ("linalg",), ("linalg", "inv")}}`.
+    """
+    found: dict[str, set[tuple[str, ...]]] = {}
+    name, attributes = "", tuple[str, ...]()
     for instruction in dis.get_instructions(code):
-        name = instruction.argval
+        read = instruction.argval
         if instruction.opname.startswith(READS_NAME):
-            names = name if isinstance(name, tuple) else (name,)  # Python 3.13 reads two at once
-            found.update((one,) for one in names)
-            current = names[-1:]
-        elif instruction.opname in READS_ATTRIBUTE and current:
-            current = (*current, name)
-            found.add(current)
+            for name in read if isinstance(read, tuple) else [read]:  # Python 3.13 may read two
+                found.setdefault(name, {()})
+            attributes = ()
+        elif instruction.opname in READS_ATTRIBUTE and name:
+            attributes += (read,)
+            found[name].add(attributes)
         elif instruction.opname != "EXTENDED_ARG":
-            current = ()
+            name = ""
     return found

@@ -175,6 +175,7 @@ def _deadline(rules: Rules) -> Iterator[None]:
 def _tracing(function: Any, rules: Rules, seen: Observation) -> Iterator[None]:
     """Look at each function call as it begins, so that gigabytes are never even asked for."""
     forbidden = Forbidden(rules.forbidden)
+    harmless: set[str] = set()  # modules
     looked_through: set[CodeType] = set()
 
     def stop(problem: str, message: str) -> None:
@@ -187,14 +188,18 @@ def _tracing(function: Any, rules: Rules, seen: Observation) -> Iterator[None]:
 
     def on_call(frame: FrameType, event: str, arg: Any) -> Any:
         module, code = str(frame.f_globals.get("__name__")), frame.f_code
+        if module in harmless and code.co_name not in FILLERS:
+            return None  # nearly every call
         if module.partition(".")[0] in forbidden.packages:
             refuse(forbidden.called_in(frame, module))
+        elif not is_own(frame):
+            harmless.add(module)
         if code.co_name in FILLERS and (shape := _filled_shape(module, frame)):
             if math.prod(shape) > DENSE_CELLS:
                 stop("dense", f"Your code was stopped before it filled a table of shape {shape}.")
             if shape not in seen.densified:
                 seen.densified.append(shape)
-        if module == "__main__" and code not in looked_through:
+        if is_own(frame) and code not in looked_through:
             looked_through.add(code)
             frame.f_trace_lines = False
             return on_own_event
