@@ -182,8 +182,10 @@ class Round:
                 tried = replace(self, check=step.checks[0], answer=function).run()
             if tried.outcome.problem == "limit":
                 return []
-            wrong += [step] * tried.has_failed
-            self.cleared += [step.answer] * tried.is_right
+            if tried.has_failed:
+                wrong.append(step)
+            if tried.is_right:
+                self.cleared.append(step.answer)
         return wrong
 
     def verdict(self, tried: Tried) -> Verdict:

@@ -54,6 +54,14 @@ def cells(column: Any) -> tuple[np.ndarray, np.ndarray]:
     return values, pd.isna(values)
 
 
+def as_lists(frame: Any) -> list[list[Any]]:
+    """Return a frame's labels and columns as lists, with None for what is missing."""
+    lists = []
+    for values, is_missing in map(cells, [*frame.axes, *columns_of(frame)]):
+        lists.append([None if gap else v for v, gap in zip(values, is_missing, strict=True)])
+    return lists
+
+
 def taken_apart(value: Any) -> tuple[str, list[Any]]:
     """Return a value's kind and its parts, which are plain data or smaller values of pandas."""
     import pandas as pd
@@ -67,7 +75,7 @@ def taken_apart(value: Any) -> tuple[str, list[Any]]:
             return "range", [value.start, value.stop, value.step, value.name]
         case pd.MultiIndex():
             return "levels", [value.get_level_values(n) for n in range(value.nlevels)]
-        case pd.DatetimeIndex() | pd.TimedeltaIndex() if value.freqstr:
+        case pd.DatetimeIndex() | pd.TimedeltaIndex() if _has_named_frequency(value):
             return "regular", [_values(value), value.name, value.freqstr]
         case pd.Index():
             return "index", [_values(value), value.name]
@@ -140,6 +148,16 @@ def put_together(kind: str, parts: list[Any]) -> Any:
         case "NaT" | "NA", []:
             return getattr(pd, kind)
     raise ValueError("malformed value of pandas")
+
+
+def _has_named_frequency(index: Any) -> bool:
+    """Whether an index has a frequency that can be made again from its name."""
+    import pandas as pd
+
+    try:
+        return bool(index.freq) and pd.tseries.frequencies.to_offset(index.freqstr) == index.freq
+    except ValueError:
+        return False
 
 
 def _values(column: Any) -> Any:

@@ -18,6 +18,7 @@ SCALARS = (type(None), *NUMBERS, str, bytes, date, time, timedelta, np.generic)
 SEQUENCES, SETS = (list, tuple, deque), (set, frozenset)
 LAZY_LISTS = (range, MappingView)  # these become lists
 ARRAY_KINDS = "biufcSUMm"  # NumPy's letters for arrays that hold their values as bytes
+SPARSE_FORMATS = ("csr", "csc", "coo")
 FACTORIES = {kind.__name__: kind for kind in (int, float, str, list, set, dict, Counter)}
 
 
@@ -39,7 +40,7 @@ def is_plain(value: Any) -> bool:
 
 def items_of(value: Any) -> Iterable[Any]:
     """Return the Python objects directly inside a value. An array of numbers has none."""
-    if isinstance(value, dict):
+    if isinstance(value, dict) and not sparse.issparse(value):
         return [*value, *value.values()]
     if isinstance(value, SEQUENCES + SETS):
         return value
@@ -63,7 +64,9 @@ def copied(value: Any) -> Any:
         return value
     if isinstance(value, np.ndarray) and value.dtype.kind in "OT":  # objects, or text of any length
         return np.fromiter(map(copied, value.flat), object).reshape(value.shape)
-    if isinstance(value, np.ndarray | bytearray) or sparse.issparse(value):
+    if sparse.issparse(value):  # the other formats cross no pipe, and one would pass for a dict
+        return value.copy() if value.format in SPARSE_FORMATS else value.tocsr(copy=True)
+    if isinstance(value, np.ndarray | bytearray):
         return value.copy()
     if isinstance(value, dict):
         return dict_of(kind_of_dict(value), [(key, copied(item)) for key, item in value.items()])

@@ -21,7 +21,8 @@ from .check import Check
 from .comparing import Difference, as_array
 from .explaining import in_words
 from .mistakes import Case, WrongVersion
-from .plain import SEQUENCES, SETS, copied, in_python
+from .moments import measured
+from .plain import LAZY_LISTS, SEQUENCES, SETS, copied, in_python
 from .specification import EXERCISES, UNKNOWN, Trial
 from .trials import NotRecorded, Outcome
 from .verdicts import NOT_ATTEMPTED, Verdict
@@ -47,6 +48,7 @@ def key_of(value: Any, roughly: bool = False) -> bytes:
     The rough one is also the same for the same numbers in another container, of another type, or
     with other last digits.
     """
+    value = copied(value) if isinstance(value, LAZY_LISTS) else value
     if (numbers := _as_floats(value, roughly)) is not None:
         return _digest(repr(numbers.shape).encode(), numbers.tobytes())
     if isinstance(value, SETS):
@@ -56,12 +58,16 @@ def key_of(value: Any, roughly: bool = False) -> bytes:
     elif sparse.issparse(value):  # too large to be made dense
         X = value.tocsr().sorted_indices()
         kind, parts = "sparse", [X.shape, X.indptr, X.indices, X.data]
+    elif frames.is_frame(value) and roughly:  # another version of pandas chooses other dtypes
+        kind, parts = "frame", frames.as_lists(value)
     elif frames.is_pandas(value):
         kind, parts = frames.taken_apart(value)
     elif isinstance(value, np.ndarray):
         kind, parts = "" if roughly else "array", list(np.atleast_1d(np.asarray(value)))
     elif isinstance(value, SEQUENCES):
         kind, parts = "" if roughly else type(value).__name__, list(value)
+    elif isinstance(value, np.datetime64 | np.timedelta64):  # whatever its unit
+        return _digest(*(str(part).encode() for part in measured(value)))
     else:
         return _digest(_spelt_out(in_python(value)).encode())
     return _digest(kind.encode(), *(key_of(part, roughly) for part in parts))

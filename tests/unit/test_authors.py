@@ -4,7 +4,7 @@ import pytest
 from helpers import define
 from scipy.sparse import csr_matrix
 
-from autograder.checks import Catalogue, Check, Mistake, Part, inputs
+from autograder.checks import Catalogue, Check, Mistake, Part
 
 KNN = "KNeighborsClassifier(1).fit([[0], [1]], [0, 1]).predict([[1]])"
 WITH_KNN = "from sklearn.neighbors import KNeighborsClassifier"
@@ -98,15 +98,13 @@ def test_a_preview_finds_a_misspelt_forbidden_name():
 
 
 @pytest.mark.parametrize(
-    "body", ["X.toarray().sum(axis=1)", "[row.data.max() * 0 + row.sum() for row in X]"]
+    ("body", "mistake"),
+    [("X.toarray().max(axis=1)", "makes-dense"), ("[row.data.max() for row in X]", "located")],
 )
-def test_an_own_part_hears_nothing_of_texts(body):
-    check = Check(
-        Part("a.ipynb", Catalogue()).exercise("f", []),
-        "Sums",
-        oracle=lambda X: [int(row.sum()) for row in X],
-        draw=lambda rng: {"X": csr_matrix(inputs.counts(rng, 3, 5) * ("max" not in body))},
-    )
+def test_an_own_part_hears_nothing_of_texts(body, mistake):
+    with_empty_rows = [{"X": csr_matrix([[n, 1], [0, 0]])} for n in (2, 3)]
+    exercise = Part("a.ipynb", Catalogue()).exercise("f", [])
+    check = Check(exercise, "Largest", lambda X: X.toarray().max(axis=1), with_empty_rows)
     verdict = check.judge(define(f"def f(X):\n    return {body}")["f"])
-    assert verdict.status == "wrong"
+    assert verdict.mistake == mistake
     assert not any(word in verdict.text() for word in ("document", "term", "Newsgroups"))

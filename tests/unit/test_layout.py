@@ -96,7 +96,22 @@ def test_the_student_half_declares_exactly_what_it_imports():
     providers = packages_distributions()
     used = {providers[top][0].lower() for top in tops - sys.stdlib_module_names - {"autograder"}}
     first_block = (ROOT / "requirements.txt").read_text().split("\n\n")[0]
-    assert used == set(re.findall(r"(?m)^[\w-]+", first_block))
+    assert used - {"pandas"} == set(re.findall(r"(?m)^[\w-]+", first_block))
+
+
+def test_pandas_is_imported_only_for_its_own_values():
+    importing = [name for name, path in OURS.items() if "pandas" in imports(path)]
+    assert importing == ["autograder.checks.frames"]
+    lines = [
+        "from autograder.instructor.isolation.inside import wire",
+        "from autograder.checks import Catalogue, Check, Part, recorded",
+        "exercise = Part('a.ipynb', Catalogue(), forbidden=()).exercise('f', [])",
+        "case = {'x': [{1}, object]}",
+        "verdict = Check(exercise, 'F', sorted, [{'x': {2, 1}}]).preview(lambda x: case)",
+        "wire.send(__import__('io').BytesIO(), case, id), recorded.key_of(case)",
+        "assert verdict.status == 'wrong'",
+    ]
+    assert "pandas" not in imported_by("; ".join(lines))
 
 
 def imported_by(code):

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import define
+from scipy import sparse
 
 from autograder.checks import Catalogue, Check, Part
 from autograder.checks.observing import Observation, observe
@@ -98,6 +99,8 @@ RESULTS = [
     (SALES.total, [SALES.total.rename("sum")], [SALES[["total"]], SALES.total.to_numpy()]),
     (BY_TWO, [BY_TWO * 1.0], [BY_TWO.swaplevel(), BY_TWO.droplevel(0), BY_TWO[::-1]]),
     (BY_TWO.to_frame().T, [], [BY_TWO.to_frame()]),
+    (pd.Series(1, pd.date_range("2021", periods=2, freq=pd.DateOffset(months=1))), [], [BY_TWO]),
+    (sparse.dok_matrix([[1.0, 0]]), [[[1, 0]]], [{(0, 0): 1.0}]),
     (SALES[:0], [], [SALES, pd.DataFrame()]),
     (SALES[[]], [], [pd.DataFrame()]),
     (EVERY_DTYPE, [], [EVERY_DTYPE.assign(nullable=pd.array([2**60, None], "Int64"))]),
@@ -153,7 +156,7 @@ def test_right_results_pass_and_wrong_ones_fail(number, reveal):
 def test_each_kind_reaches_an_answer_as_it_was_given(number):
     value = RESULTS[number][0]
     for arrived in (piped(value), copied(value)):
-        assert type(arrived).__name__ == type(value).__name__
+        assert type(arrived).__name__ == type(value).__name__ or sparse.issparse(value)
         assert unchanged(value, arrived) and key_of(value) == key_of(arrived)
     assert statuses(check_of(lambda x: x, [{"x": value}]), lambda x: x) == {"right"}
 
@@ -173,6 +176,12 @@ def test_containers_keep_their_ways():
 
     case = {"point": Point(1, 2), "counts": Counter("aab"), "lists": defaultdict(list)}
     assert statuses(check_of(use, [case], tidy=False), use) == {"right"}
+
+
+def test_a_handout_knows_a_frame_that_another_pandas_has_given_other_dtypes():
+    older = EVERY_DTYPE.astype({"text": object, "when": "M8[ns]", "int": "Int32"})
+    assert key_of(older) != key_of(EVERY_DTYPE)
+    assert key_of(older, roughly=True) == key_of(EVERY_DTYPE, roughly=True)
 
 
 def test_a_handout_tells_similar_inputs_apart():

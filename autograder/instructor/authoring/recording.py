@@ -93,11 +93,12 @@ class Recorder:
         settings = {f.name: getattr(check, f.name) for f in fields(Check) if f.init}
         settings |= {n: of(settings[n]) for n in ("scenario", "large", "catches", "charges")}
         settings |= {n: Lookup() for n in ("draw", "probe", "close") if settings[n]}
+        shown_as = check.reveal, check.tolerance  # which decide what is hidden
         settings |= {
             "exercise": self.recorded[check.exercise],
             "oracle": self.stand_ins.lookup(check.oracle),
             "describe": check.describe and partial(in_plain_words_if_need_be, of(check.describe)),
-            "results": self._results[check.exercise, check.scenario, check.oracle, check.reveal],
+            "results": self._results[check.exercise, check.scenario, check.oracle, shown_as],
         }
         return (RecordedByHand if isinstance(check, ByHand) else RecordedCheck)(**settings)
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from ...checks import Mistake, common, frames
 from ...checks.definitions import globals_of, names_in
-from ...checks.plain import SCALARS, is_named_tuple, named_tuple
+from ...checks.plain import LAZY_LISTS, SCALARS, copied, is_named_tuple, named_tuple
 from ...checks.recorded import Excerpt, Lookup
 from ...checks.subject import Subject
 from ..package import HOLDS_ANSWERS
@@ -53,6 +53,8 @@ class StandIns:
                     return frames.put_together, frames.taken_apart(thing)
                 if is_named_tuple(thing):  # whose class may be the lesson's
                     return named_tuple, (type(thing).__name__, thing._fields, tuple(thing))
+                if isinstance(thing, LAZY_LISTS):
+                    return list, (copied(thing),)
                 if is_left(thing):
                     raise CannotRecord(f"its checks need {getattr(thing, '__name__', thing)!r}")
                 if isinstance(thing, ModuleType):

@@ -36,7 +36,7 @@ def send(file: IO[bytes], message: Any, number_of: Callable[[Any], int]) -> None
             return value
         if isinstance(value, np.generic) and value.dtype.kind in plain.ARRAY_KINDS:
             return ["scalar", encode(np.asarray(value))]
-        if isinstance(value, np.ndarray) and value.dtype == object:
+        if isinstance(value, np.ndarray) and value.dtype.kind in "OT":
             return ["objects", value.shape, [*map(encode, value.flat)]]
         if isinstance(value, np.ndarray) and value.dtype.kind in plain.ARRAY_KINDS:
             buffers.append(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
