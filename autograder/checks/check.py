@@ -1,5 +1,6 @@
 """A check: call it with an answer, and it gives its verdict to the session."""
 
+import pkgutil
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,7 @@ from .inputs import Fresh
 from .mistakes import Case
 from .naming import Evidence
 from .observing import CORPUS_SECONDS, Rules
-from .session import Session, briefly_if_stopped, session_of_caller
+from .session import PUBLIC_SEED, Session, briefly_if_stopped, session_of_caller
 from .specification import ExerciseChecks, Specification, Trial
 from .steps import attempted_steps, right_steps
 from .tidiness import densified, untidy
@@ -19,14 +20,15 @@ from .trials import NotRecorded, Outcome, try_answer
 from .verdicts import NOT_ATTEMPTED, RIGHT, Verdict
 
 # Where reference answers live, so that no answer may call there. The last is an instructor's file.
-OUR_PACKAGE = ("autograder.checks", "autograder.lessons", "lesson.")
+OUR_PACKAGE = ("autograder.checks", "autograder.lessons", "lesson")
 DIAGNOSIS_SECONDS = 2.4  # a check that has been slow leaves less time to look for the line
 LENT = "Judged with a right {} in place of yours, so that a slip is charged once."
+ONLY_FRESH = "It passes the visible inputs. Only a test with `fresh(...)` shows this."
 
 
 @dataclass(eq=False)
 class Check(Specification):
-    """docs/extending.md shows one, and `Specification` lists the options."""
+    """docs/checks.md shows one, and lists the options."""
 
     def __post_init__(self) -> None:
         self.exercise.checks.append(self)
@@ -39,10 +41,31 @@ class Check(Specification):
         if session.judging and (earlier is None or earlier.status == RIGHT):
             with briefly_if_stopped():
                 verdict = self.as_posed(session).judge(answer, inputs, session.seed)
-            if earlier and verdict.status == RIGHT:
-                verdict.message = f"{earlier.message} {verdict.message}"
-                verdict.note = verdict.note or earlier.note
+            if earlier:
+                verdict = _in_turn(earlier, verdict)
             session.hear(self, verdict, replaces_last=earlier is not None)
+
+    def preview(self, answer: Any, fresh: int = 5, seed: int = PUBLIC_SEED) -> "Preview":
+        """Return the verdict that a student would get for an answer. This is for a check's author.
+
+        The answer meets the visible inputs, and then `fresh` further ones, drawn from `seed`:
+
+            print(lesson.lengths_count_tokens.preview(lambda X: X.getnnz(axis=1)))
+        """
+        for name in self.exercise.forbidden:
+            try:
+                pkgutil.resolve_name(name)
+            except (ImportError, AttributeError, ValueError) as error:
+                raise ValueError(f"`{name}` is forbidden, but there is no such thing.") from error
+        home = f"{getattr(answer, '__module__', '')}."  # a wrong version may live in the lesson
+        ours = tuple(name for name in OUR_PACKAGE if not home.startswith(f"{name}."))
+        rules = Rules(ours + self.exercise.forbidden)
+        verdict = self.judge(answer, rules=rules)
+        if verdict.status == RIGHT and fresh and self.draw:
+            verdict = _in_turn(verdict, self.judge(answer, Fresh(fresh), seed, rules))
+            if verdict.status != RIGHT:
+                verdict.note = f"{ONLY_FRESH} {verdict.note}".strip()
+        return Preview(**vars(verdict))
 
     def as_posed(self, session: Session) -> "Check":
         """The check to judge by, for one whose problem stands in the notebook."""
@@ -62,12 +85,30 @@ class Check(Specification):
         if not steps:
             return round_.verdict(tried)
         names = listed([step.answer for step in steps])
-        if not self.corpus:
+        if not self.large:
             with right_steps(answer, steps):
                 if (again := round_.run()).has_had_its_steps:
                     verdict = round_.verdict(again)
                     return replace(verdict, note=f"{LENT.format(names)} {verdict.note}".strip())
         return replace(round_.verdict(tried), note=f"This check runs your own {names}.")
+
+
+def _in_turn(passed: Verdict, later: Verdict) -> Verdict:
+    """Return the one verdict that stands for a pass and a later round on other inputs."""
+    if later.status != RIGHT:
+        return later
+    message = f"{passed.message} {later.message}"
+    return replace(later, message=message, note=later.note or passed.note)
+
+
+class Preview(Verdict):
+    """A verdict that shows itself, when it is printed or ends a cell."""
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return self.html()
 
 
 @dataclass
@@ -112,14 +153,21 @@ class Round:
     def run(self) -> Tried:
         """Wrong values come first, and untidy ways to right ones second."""
         check, passed = self.check, Evidence()
-        large = Rules(self.small.forbidden, on_corpus=True, seconds=CORPUS_SECONDS)
+        large = Rules(
+            self.small.forbidden,
+            on_corpus=True,
+            seconds=CORPUS_SECONDS,
+            large_input=check.exercise.subject.large_input,
+        )
         for trial in self.trials:
-            rules = large if check.corpus else self.small
+            rules = large if check.large else self.small
+            if not check.large:  # an author hears of a fault at once, even with no answer written
+                trial.expected  # noqa: B018
             outcome = try_answer(check.scenario, self.answer, trial.case, rules)
             if not trial.passed_by(outcome):
                 return Tried(trial, outcome, False)
             passed.append((trial, outcome))
-        if check.corpus and not self.inputs and densified(trial.case, outcome):
+        if check.large and not self.inputs and densified(trial.case, outcome):
             outcome.mistake, outcome.message = common.MAKES_DENSE, "The result is right, but:"
             return Tried(trial, outcome, False)
         found = untidy(passed, self._attempt) if check.tidy else []
@@ -134,8 +182,10 @@ class Round:
                 tried = replace(self, check=step.checks[0], answer=function).run()
             if tried.outcome.problem == "limit":
                 return []
-            wrong += [step] * tried.has_failed
-            self.cleared += [step.answer] * tried.is_right
+            if tried.has_failed:
+                wrong.append(step)
+            if tried.is_right:
+                self.cleared.append(step.answer)
         return wrong
 
     def verdict(self, tried: Tried) -> Verdict:
@@ -163,7 +213,7 @@ class Round:
     def _charged_elsewhere(self, diagnosis: Diagnosis) -> str:
         """A check fails only for what its title says, if it is sure of the cause."""
         mistakes, notes = diagnosis.finding.mistakes, []
-        if self.check.corpus or not diagnosis.finding.explains_all:
+        if self.check.large or not diagnosis.finding.explains_all:
             return ""
         for mistake in mistakes:
             others = [c for c in self.check.exercise.checks if c.charges_for(mistake)]
@@ -173,15 +223,16 @@ class Round:
         return " ".join(notes)
 
     def _fails(self, other: Check) -> bool:
-        """A check on the corpus is too slow to ask. The tests show that it sees its mistakes."""
-        return bool(other.corpus) or not replace(self, check=other, inputs=None).run().is_right
+        """A check on a large input is too slow to ask. The tests show that it sees its mistakes."""
+        return bool(other.large) or not replace(self, check=other, inputs=None).run().is_right
 
     def _attempt(self, case: Case) -> Outcome:
         return try_answer(self.check.scenario, self.answer, case, self.small)
 
     def _praise(self) -> str:
-        if self.check.corpus:
-            return "Right on a fresh sample of it." if self.inputs else "Right on the full corpus."
+        if self.check.large:
+            whole = self.check.exercise.subject.large_input
+            return "Right on a fresh sample of it." if self.inputs else f"Right on {whole}."
         if self.check.draw is None and len(self.trials) == 1:
             return "Right."
         return f"Right on {len(self.trials)} {'fresh inputs' if self.inputs else 'examples'}."

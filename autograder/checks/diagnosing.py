@@ -1,5 +1,6 @@
 """From a failed trial to a verdict: the known mistake or the line, and the example to show."""
 
+import contextlib
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -36,7 +37,7 @@ class Diagnosis:
 
     def __post_init__(self) -> None:
         self.check = self.failed.check
-        self.small = ([] if self.check.corpus else self.trials) + self.check.probes
+        self.small = ([] if self.check.large else self.trials) + self.check.probes
         self.failures: Evidence = []  # on small inputs
         is_the_cause = self.outcome.problem or self.failed.passed_by(self.outcome)
         mistake = is_the_cause and self.outcome.mistake or misshapen(self.failed, self.outcome)
@@ -54,8 +55,10 @@ class Diagnosis:
         found = {} if mistakes or not self.failures else self._located()
         known = {w.mistake.name: w.mistake for w in self.check.exercise.wrong_versions}
         mistakes += filter(None, [known.get(str(found.get("mistake")))])
-        if found.get("kinds") == [edits.START] and found.get("reach") == ONE and self.check.rows:
-            mistakes.append(common.BEST_STARTS_AT_ZERO)
+        subject = self.check.exercise.subject
+        starts_wrong = found.get("kinds") == [edits.START] and found.get("reach") == ONE
+        if starts_wrong and self.check.rows and subject.wrong_start:
+            mistakes.append(subject.wrong_start)
         verdict = self._on_an_example(mistakes[0] if mistakes else None)
         if found.get("lines"):
             verdict.example.pop("your line", None)
@@ -64,7 +67,9 @@ class Diagnosis:
         if mistakes:
             verdict.mistake, verdict.section = mistakes[0].name, mistakes[0].section
             more = mistakes[1:] or self.finding.is_one_of_several or found.get("mistake")
-            verdict.explanation = ONE_OF_SEVERAL * bool(more) + mistakes[0].explanation
+            verdict.explanation = subject.explanation(mistakes[0])
+            if more:
+                verdict.explanation = ONE_OF_SEVERAL + verdict.explanation
         return verdict
 
     def _examine(self, answer: Any) -> tuple[Evidence, Finding]:
@@ -84,7 +89,7 @@ class Diagnosis:
         """In grading, what comes back is from the student's process, and may be anything."""
         others = [t for c in self.check.exercise.checks if c is not self.check for t in c.sample]
         trials = dict.fromkeys([self.failures[0][0], *self.small, *others])
-        known = [(trial.check.title, trial.case, trial.expected) for trial in trials]
+        known = [(trial.check.number, trial.case, trial.expected) for trial in trials]
         crash = _trace(self.failures[0][1]).get("your line", "")
         seconds = float(np.clip(self.deadline - time.process_time(), SECONDS / 2, SECONDS))
         key = self.check.exercise.key
@@ -98,10 +103,10 @@ class Diagnosis:
 
     def _on_an_example(self, mistake: Mistake | None) -> Verdict:
         """The example is one of which the mistake's explanation is true."""
-        on_corpus = self.check.corpus is not None
-        at_large = _message(self.failed, self.outcome, on_corpus, self.finding.key)
+        is_large = self.check.large is not None
+        at_large = _message(self.failed, self.outcome, is_large, self.finding.key)
         if not self.failures:
-            example = {} if on_corpus else _example(self.failed, self.outcome)
+            example = {} if is_large else _example(self.failed, self.outcome)
             example |= _trace(self.outcome)
             verdict = Verdict(self.check.title, WRONG, at_large, example=example)
             return self.outcome.raised.noted_in(verdict) if self.outcome.raised else verdict
@@ -111,10 +116,10 @@ class Diagnosis:
             failures = [(t, o) for t, o in failures if not o.problem and shows(o.value)] or failures
         trial, outcome = failures[0]
         message = _message(trial, outcome, False, self.finding.key)
-        message = f"{at_large} A small made-up input fails too. {message}" if on_corpus else message
+        message = f"{at_large} A small made-up input fails too. {message}" if is_large else message
         example = _example(trial, outcome) | _trace(outcome)
         verdict = Verdict(self.check.title, WRONG, message, example=example)
-        raised = self.outcome.raised if on_corpus and self.outcome.raised else outcome.raised
+        raised = self.outcome.raised if is_large and self.outcome.raised else outcome.raised
         return raised.noted_in(verdict) if raised else verdict
 
 
@@ -142,35 +147,39 @@ def _where_to_look(found: dict[str, Any]) -> str:
     return f"{change} below would {effect}. Look at {' or at '.join(kinds)}."
 
 
-def _message(trial: Trial, outcome: Outcome, on_corpus: bool, key: str) -> str:
+def _message(trial: Trial, outcome: Outcome, is_large: bool, key: str) -> str:
     if outcome.problem or outcome.mistake and trial.passed_by(outcome):
         return error_in_words(outcome.message) if outcome.problem == "error" else outcome.message
     expected, check = trial.expected, trial.check
-    if key and key in expected and isinstance(outcome.value, dict):
+    if key and isinstance(expected, dict) and key in expected and isinstance(outcome.value, dict):
         expected = {key: expected[key]} | expected  # first, so that its difference is found
-    found = difference(expected, outcome.value, check.tolerance)
+    found = check.comparison.difference(expected, outcome.value)
     assert found
+    if found.kind in ("members", "index") and not check.reveal:
+        return f"{place(found)} is not right."
     if found.kind != "value":
         return in_words(found)
-    if on_corpus:
-        return f"On the corpus, you differ from the reference in {found.count:,} of the results."
+    if is_large:
+        where = check.exercise.subject.large_input
+        return f"On {where}, you differ from the reference in {found.count:,} of the results."
     if not check.reveal:
-        is_close = not difference(found.expected, found.actual, 5 * check.tolerance)
+        is_close = check.tolerance and not difference(
+            found.expected, found.actual, 5 * check.tolerance
+        )
         ending = "close, but not close enough. Did you round?" if is_close else "not right."
         return f"{place(found)} is `{show(found.actual)}`, which is {ending}{_rest(trial, outcome)}"
     is_no_number = isinstance(found.expected, float) and not isinstance(found.actual, int | float)
-    return (
-        check.describe(trial.case, found)
-        if check.describe and not is_no_number
-        else in_words(found)
-    )
+    if check.describe and not is_no_number:
+        with contextlib.suppress(TypeError, ValueError, OverflowError):  # too odd a value for it
+            return check.describe(trial.case, found)
+    return in_words(found)
 
 
 def _rest(trial: Trial, outcome: Outcome) -> str:
     if not isinstance(expected := trial.expected, dict):
         return ""
-    tolerance, given = trial.check.tolerance, outcome.value
-    right = [key for key in expected if not difference(expected[key], given[key], tolerance)]
+    differ, given = trial.check.comparison.difference, outcome.value
+    right = [key for key in expected if key in given and not differ(expected[key], given[key])]
     return f" You have {listed(right)} right." if right else ""
 
 

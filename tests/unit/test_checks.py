@@ -68,6 +68,20 @@ def test_fresh_inputs_depend_on_the_seed_alone():
     assert drawn(11) == drawn(11) != drawn(12)
 
 
+def test_inputs_do_not_depend_on_the_title_or_on_other_checks_and_exercises():
+    def drawn(title, others):
+        options = {"oracle": abs, "draw": lambda rng: {"x": rng.random()}}
+        part = Part("a.ipynb", Catalogue())
+        for name in others:
+            Check(part.exercise(name, []), name, **options)
+        exercise = part.exercise("size", [])
+        *_, last = (Check(exercise, name, **options) for name in [*others, title])
+        return [trial.case for trial in last.visible_trials + last.fresh_trials(7, 3)]
+
+    assert drawn("Size", []) == drawn("The size", []) == drawn("Size", ["one", "two"])
+    assert len({case["x"] for case in drawn("Size", [])}) == 7
+
+
 tables = arrays.arrays(
     float, arrays.array_shapes(min_dims=2, max_dims=2), elements=st.floats(-9, 9)
 )
@@ -76,6 +90,7 @@ tables = arrays.arrays(
 @seeded
 @given(tables, st.data())
 def test_a_difference_is_found_where_it_is_and_nowhere_else(table, data):
+    table = table.round(20)  # float32 has no room for the tiniest
     for same in (table.tolist(), table.astype("f4"), sparse.csr_matrix(table)):
         assert difference(table, same) is None
     at = tuple(data.draw(st.integers(0, size - 1)) for size in table.shape)
@@ -133,14 +148,6 @@ def test_a_failure_is_not_erased_by_another_answers_pass():
         check.priors_are_log_shares(define(f"def f(y): {body}")["f"], session=session)
     assert session.verdicts[check.priors_are_log_shares].status == "right"
     assert session.first_failure.status == "wrong"
-
-
-@pytest.mark.parametrize(("options", "mistake"), [({}, "borrowed"), ({"forbidden": ()}, "")])
-def test_an_exercise_may_forbid_nothing(options, mistake):
-    exercise = Part("a.ipynb", Catalogue()).exercise("alpha", [], **options)
-    answer = define("from sklearn.naive_bayes import *\ndef f(): return BernoulliNB().alpha")["f"]
-    verdict = Check(exercise, "Alpha", lambda: 1.0, [{}]).judge(answer)
-    assert (verdict.mistake, verdict.status == "right") == (mistake, not mistake)
 
 
 def test_the_figures_code_is_no_answer_either():

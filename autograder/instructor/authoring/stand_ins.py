@@ -12,10 +12,11 @@ from functools import partial
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from ...checks import Mistake, common
+from ...checks import Mistake, common, frames
 from ...checks.definitions import globals_of, names_in
-from ...checks.plain import SCALARS
+from ...checks.plain import LAZY_LISTS, SCALARS, copied, is_named_tuple, named_tuple
 from ...checks.recorded import Excerpt, Lookup
+from ...checks.subject import Subject
 from ..package import HOLDS_ANSWERS
 
 COMMON = {id(value): name for name, value in vars(common).items() if isinstance(value, Mistake)}
@@ -48,6 +49,12 @@ class StandIns:
 
         class Pickler(pickle.Pickler):
             def reducer_override(self, thing: Any) -> Any:
+                if frames.is_pandas(thing):  # its own pickles suit only the same version of it
+                    return frames.put_together, frames.taken_apart(thing)
+                if is_named_tuple(thing):  # whose class may be the lesson's
+                    return named_tuple, (type(thing).__name__, thing._fields, tuple(thing))
+                if isinstance(thing, LAZY_LISTS):
+                    return list, (copied(thing),)
                 if is_left(thing):
                     raise CannotRecord(f"its checks need {getattr(thing, '__name__', thing)!r}")
                 if isinstance(thing, ModuleType):
@@ -67,7 +74,7 @@ class StandIns:
         return home == self.module or bool(HOLDS_ANSWERS.fullmatch(home))
 
     def _new(self, value: Any) -> Any:
-        if isinstance(value, Mistake) and id(value) not in COMMON:
+        if isinstance(value, Mistake | Subject) and id(value) not in COMMON:
             return replace(value, **{name: self.of(field) for name, field in vars(value).items()})
         if isinstance(value, partial):
             if id(value.func) in self._answers:
