@@ -11,7 +11,7 @@ from .explaining import listed, remark_on_type
 from .inputs import Fresh
 from .mistakes import Case
 from .naming import Evidence
-from .observing import CORPUS_SECONDS, Rules
+from .observing import LARGE_SECONDS, Rules
 from .session import PUBLIC_SEED, Session, briefly_if_stopped, session_of_caller
 from .specification import ExerciseChecks, Specification, Trial
 from .steps import attempted_steps, right_steps
@@ -155,8 +155,8 @@ class Round:
         check, passed = self.check, Evidence()
         large = Rules(
             self.small.forbidden,
-            on_corpus=True,
-            seconds=CORPUS_SECONDS,
+            is_large=True,
+            seconds=LARGE_SECONDS,
             large_input=check.exercise.subject.large_input,
         )
         for trial in self.trials:

@@ -24,7 +24,7 @@ from .timing import Deadline, interrupted_at
 from .verdicts import Verdict
 
 SECONDS = 10
-CORPUS_SECONDS = 60
+LARGE_SECONDS = 60
 OUTPUT_MB = 20
 PRINTED_KEPT = 600
 DENSE_CELLS = 300_000_000  # 2.4 GB
@@ -36,7 +36,7 @@ ALLOCATORS = {"zeros": np.zeros, "empty": np.empty}
 @dataclass(frozen=True)
 class Rules:
     forbidden: tuple[str, ...] = ()  # dotted names of modules, classes and functions not to call
-    on_corpus: bool = False  # whether the longer time limit holds, as it does on a large input
+    is_large: bool = False  # whether the input is, so that the longer time limit holds
     large_input: str = ""  # what to call that input, if it is a check's
     traced: bool = True
     own_time: bool = False  # whether only time on a processor counts, so that load costs nothing

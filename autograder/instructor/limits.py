@@ -10,7 +10,7 @@ MB = 1_000_000
 @dataclass(frozen=True)
 class Limits:
     seconds: float = observing.SECONDS  # one call on a small input, or one statement of a cell
-    corpus_seconds: float = observing.CORPUS_SECONDS  # one call on the full corpus
+    corpus_seconds: float = observing.LARGE_SECONDS  # one call on the full corpus
     cell_seconds: float = 30  # one cell in a kernel. nbgrader's c.Execute.timeout sets it too.
     total_seconds: float = 600
     memory_mb: int = 3000

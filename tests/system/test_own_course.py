@@ -164,8 +164,8 @@ def test_the_last_cell_follows_the_notebook(handed_out):
     assert lines[0] == "2 of 10 still to do. Your code has 31 of 37 points."
     assert "osteriors" not in "".join(lines)
     without_points = [line.rpartition(", ")[0] for line in lines]
-    assert "✓ Exercise 6: Stop words: passes" in without_points
-    assert "✗ Exercise 7: Lengths: fails (counts-terms)" in without_points
+    assert "✓ Exercise 7: Stop words: passes" in without_points
+    assert "✗ Exercise 8: Lengths: fails (counts-terms)" in without_points
 
 
 def test_the_changed_part_and_the_new_one_are_graded(course):

@@ -8,7 +8,7 @@ from helpers import ROOT
 
 from autograder import files
 from autograder.corpus import sources
-from autograder.instructor.authoring import student_package
+from autograder.instructor.authoring import handout, student_package
 from autograder.instructor.commands import samples
 from autograder.instructor.course import Course
 
@@ -69,7 +69,9 @@ def test_the_handout_is_recorded_with_no_corpus_and_names_the_mistake(
     assert said.index("✓ Revenue. Right on 5 examples.") < said.index("Mistake: ignores-units.")
 
 
-def test_it_is_graded(course):
+def test_it_is_handed_out_and_graded_with_no_corpus(course, monkeypatch):
+    monkeypatch.setenv("BAYES_COURSE_CORPUS", "none of them")  # to choose one is now an error
+    assert "earns all its points" in handout.write(Course.at(course), PART, with_corpus=False)[0]
     slips = {"right": [], "units": [IGNORES_UNITS], "adds": [CHANGES_INPUT], "sign": [WRONG_SIGN]}
     for student, own in slips.items():
         hand_in(course, student, Notebook(samples.solved(Course.at(course), PART, own)), PART)

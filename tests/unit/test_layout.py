@@ -75,7 +75,7 @@ def test_the_engine_imports_no_corpus_and_no_lesson():
 def test_the_engine_has_none_of_the_subjects_words():
     words = r"corpus|newsgroup|classif|predict|bayes|vocabulary|\b(document|term|token|prior)s?\b"
     # Names that the instructor's half shares.
-    allowed = r"on_corpus|CORPUS_SECONDS|__bayes_course_session__"
+    allowed = r"__bayes_course_session__"
     for path in (ROOT / "autograder" / "checks").glob("*.py"):
         text = re.sub(allowed, "", path.read_text(encoding="utf-8"))
         assert not re.search(words, text, re.IGNORECASE), path.name

@@ -111,7 +111,7 @@ def _serve(grader: Grader, connection: Connection) -> None:
                 connection.send(_graded_by(grader, *connection.recv()))
             except CourseError as error:
                 connection.send(error)
-            _give_back_memory()  # one answer may have sent the whole corpus back
+            _give_back_memory()  # one answer may have sent a large input back
 
 
 def _end_with_parent() -> None:

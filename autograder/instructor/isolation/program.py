@@ -18,7 +18,7 @@ from .starting import Preparation
 NOTHING = parsed("")
 SAFE_TO_FORK = ("autograder", "numpy", "scipy")  # importing these leaves no thread running
 # These take seconds to import and slow every fork, so they are ready only for code that names one.
-HEAVY = ("sklearn.naive_bayes", "sklearn.metrics", "sklearn.feature_extraction.text", "scipy.stats")
+HEAVY = ("sklearn.metrics", "sklearn.feature_extraction.text", "scipy.stats")
 NAMES_HEAVY = re.compile(r"sklearn|scipy.*\bstats\b")
 # IPython's names for earlier cells and their results, other than `_`, `__` and `___`.
 HISTORY = re.compile(r"In|Out|_[io]h|_i{1,3}|_i?\d+")

@@ -5,12 +5,12 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from typing import Any, NoReturn
 
-import numpy as np
 from scipy import sparse
 
 from ...checks.check import OUR_PACKAGE
 from ...checks.observing import Observation, Rules
 from ...checks.outline import DEMO, SETUP
+from ...checks.plain import overwrite
 from ...checks.trials import Remote
 from ..master import Master
 from .code import Code, parsed
@@ -99,7 +99,7 @@ class RemoteNotebook:
         limits = self.starter.sandbox.limits
         if self.used > limits.total_seconds:
             self._stop(f"The code ran for over {limits.total_seconds:g} s in all (total_seconds).")
-        seconds = limits.corpus_seconds if rules.on_corpus else limits.seconds
+        seconds = limits.corpus_seconds if rules.is_large else limits.seconds
         rules = replace(rules, seconds=seconds, output_mb=limits.output_mb, own_time=True)
         seen = self._send(process, action, rules, args)
         if seen.problem == "limit":
@@ -148,7 +148,7 @@ class RemoteNotebook:
         seen = None
         # One line that is not Python may be a magic without its `%`. Only their IPython can tell.
         if step.code.statements or is_one_line(code.typed):
-            rules = Rules(on_corpus=step.role in (SETUP, DEMO), traced=False)
+            rules = Rules(is_large=step.role in (SETUP, DEMO), traced=False)
             where = f"<cell {number}>", step.code.typed, statement, step.count
             seen = self.ask(process, "run", rules, *where, self._is_given(step, code), code.binds)
         if seen is None or code.syntax_error and seen.error_type in SYNTAX_ERRORS:
@@ -196,11 +196,11 @@ class StandIn(Remote):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         large = any(sparse.issparse(x) and x.shape[0] > 1000 for x in (*args, *kwargs.values()))
-        seen = self._observe("", args, kwargs, Rules(OUR_PACKAGE, on_corpus=large))
+        seen = self._observe("", args, kwargs, Rules(OUR_PACKAGE, is_large=large))
         given: dict[Any, Any] = dict(enumerate(args)) | kwargs
         for key, altered in seen.changed.items():
             self._notebook.changed_arguments = True
-            _overwrite(given[key], altered)
+            overwrite(given[key], altered)
         return _value(seen)
 
     def _operate(self, operation: str, *args: Any) -> Any:
@@ -252,14 +252,3 @@ def _value(seen: Observation) -> Any:
     error = (kind if kind and is_simple else RuntimeError)(seen.message)
     error.observation = seen  # type: ignore[union-attr]
     raise error
-
-
-def _overwrite(original: Any, altered: Any) -> None:
-    """Repeat here what the answer did to its argument there, as one kernel would show it."""
-    if sparse.issparse(original):
-        vars(original).update(vars(altered))
-    elif isinstance(original, np.ndarray | list):
-        original[:] = altered
-    elif isinstance(original, dict):
-        original.clear()
-        original.update(altered)

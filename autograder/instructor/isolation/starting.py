@@ -16,7 +16,7 @@ import psutil
 from ... import files
 from .sandbox import FORKS_SCRATCH, Sandbox
 
-PIPE_BYTES = 1 << 18  # the corpus goes through the pipe
+PIPE_BYTES = 1 << 18  # a large input goes through the pipe
 CREDENTIALS = struct.Struct("iII")
 
 

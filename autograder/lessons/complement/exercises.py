@@ -124,12 +124,12 @@ complement_classifier = part.exercise(
     "complement_classifier",
     answer="NaiveBayesComplement",
     hints=[
-        "`learn` is Exercises 1 and 2, one after the other. What will `predict` need to know, "
-        "besides the weights?",
+        "`learn` is `complement_counts` and then `complement_weights`. What will `predict` need to "
+        "know, besides the weights?",
         "Follow the toy document through section 2 again: one score for each class, and the "
         "largest wins. The minus sign is in the weights already, and there is no prior.",
         "Write down the shapes of `X`, of the weights and of the table of scores that you want. "
-        "One operation from the table above Exercise 1 gets you there.",
+        "One operation from the table above the first exercise gets you there.",
     ],
 )
 
@@ -274,7 +274,8 @@ idf_weights = part.exercise(
         "First find df for every term. For the columns `[3, 1, 0]` and `[0, 9, 0]` it is 2 and 1.",
         "A comparison such as `X > 5` gives a sparse matrix of booleans, and in a sum `True` "
         "counts as 1.",
-        "The result must be flat. The table above Exercise 1 shows how to flatten an `np.matrix`.",
+        "The result must be flat. The table above the first exercise shows how to flatten an "
+        "`np.matrix`.",
     ],
 )
 rare_terms_weigh_more = Check(

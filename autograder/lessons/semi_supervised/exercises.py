@@ -168,7 +168,7 @@ em_round = part.exercise(
     hints=[
         "The two tallies have different jobs. One does the guessing, and the other is what the "
         "guesses are added to.",
-        "`predict_proba` returns just the table of responsibilities that Exercise 3 takes.",
+        "`predict_proba` returns just the table of responsibilities that `soft_tally` takes.",
         "`current` already contains the unlabelled documents, as the last round shared them out. "
         "The sizes that you return must add up to the number of documents, each counted once.",
     ],
@@ -414,7 +414,7 @@ em_runs_its_rounds = Check(
     tolerance=1e-4,
     close=_with_default_settings,
     catches=[mistake for mistake, _ in known.WRONG_CLASSES],
-    # Hard labels are a slip in sharing out documents, which Exercises 3 and 4 are about.
+    # Hard labels are a slip in sharing out documents, which earlier exercises are about.
     charges=[mistake for mistake, _ in known.WRONG_CLASSES if mistake is not known.HARD_LABELS],
     tidy=False,
 )
