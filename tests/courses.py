@@ -85,7 +85,9 @@ def stub_the_checks(monkeypatch):
             return "right" if len({squeezed(without_markers(t)) for t in texts}) == 1 else "wrong"
 
         exercises = grader.master.exercises
-        found = {t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.tests}
+        found = {
+            t.name: Verdict(e.title, status(e.answer), "") for e in exercises for t in e.every_test
+        }
         return Findings(found)
 
     monkeypatch.setattr(Grader, "_findings", findings)

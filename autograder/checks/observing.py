@@ -50,6 +50,7 @@ class Observation:
     problem: str = ""  # "unwritten", "error", "limit", "borrowed" or "dense"
     message: str = ""
     error_type: str = ""
+    built_in_type: str = ""  # the nearest of Python's own exceptions that it derives from
     line: str = ""
     printed: str = ""
     changed: dict[int | str, Any] = field(default_factory=dict)  # altered arguments, as altered
@@ -137,6 +138,8 @@ def _note_failure(error: BaseException, seen: Observation) -> None:
         seen.problem, seen.message = "limit", "Your code asked for more memory than it may have."
     else:
         seen.problem, seen.message = "error", f"`{seen.error_type}`: {error}"[:500]
+        bases = (kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        seen.built_in_type = next(bases).__name__
         if isinstance(error, NameError) and isinstance(error.name, str):
             seen.undefined_name = error.name
 

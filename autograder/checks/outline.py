@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 import re
 import sys
 from collections.abc import Mapping
@@ -15,6 +16,7 @@ PROSE, DEMO, SETUP, ANSWER, WRITTEN, TEST = "prose", "demo", "setup", "answer", 
 TASK = "task"  # the role of a text that a marker gives points for, whatever the notebook holds
 WRITTEN_STUB = "YOUR ANSWER HERE"
 STATED_POINTS = r" *\([\d.]+ points?\)"
+DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
 EVERYWHERE = {
     "IPython",
@@ -56,7 +58,7 @@ class Cell:
             role = TEST
         else:
             role = PROSE if not is_code else SETUP if marks.get("locked") else DEMO
-        points = float(marks.get("points", 0)) if marks.get("grade") or role == TASK else None
+        points = _number(marks.get("points")) if marks.get("grade") or role == TASK else None
         kind, source = "code" if is_code else "markdown", "".join(cell["source"])
         name, tags = marks.get("grade_id", ""), tuple(cell["metadata"].get("tags", ()))
         pictures = tuple(pictures_in(source, cell.get("attachments")).items())
@@ -164,7 +166,7 @@ def _outline_of_notebook(cells: list[Cell]) -> tuple[str, list[ExerciseCells]]:
                 section = text if level == 2 else section
                 heading = "" if level == 1 else text
         if cell.role == TEST and answered:
-            answered.tests.append(cell)
+            _tested_by(cell, answered, exercises).tests.append(cell)
         elif cell.role in (ANSWER, WRITTEN, TASK, TEST):
             name = re.sub(STATED_POINTS, "", heading) or cell.name
             if heading and cell.name != cell.grade_id:  # each notebook may have a "Part A"
@@ -173,6 +175,34 @@ def _outline_of_notebook(cells: list[Cell]) -> tuple[str, list[ExerciseCells]]:
             heading, prompt, problem = "", None, None
             answered = exercises[-1] if cell.role in (ANSWER, WRITTEN) else answered
     return title, exercises
+
+
+def _tested_by(test: Cell, last: ExerciseCells, exercises: list[ExerciseCells]) -> ExerciseCells:
+    """Return the `last` exercise above a test, unless the test names only an earlier answer."""
+    words = set(re.findall(r"\w+", test.source))
+    if last.answer.role == ANSWER and not _is_only_definitions(last.answer.source):
+        return last
+    answered = [exercise for exercise in reversed(exercises) if exercise.answer.role == ANSWER]
+    return next((e for e in answered if defined_names(e.answer.source) & words), last)
+
+
+def _is_only_definitions(source: str) -> bool:
+    """Whether each statement is sure to do nothing but define names that `defined_names` finds."""
+    starts = re.findall(r"(?m)^[^\s#)\]}@].*", source)
+    return bool(starts) and all(DEFINITION.match(s) or re.match("import |from ", s) for s in starts)
+
+
+def defined_names(source: str) -> set[str]:
+    """Names defined at the left margin. A pattern, since the code need not parse."""
+    return {function or variable for function, variable in DEFINITION.findall(source)}
+
+
+def _number(points: Any) -> float:
+    """Return a cell's points, or NaN if they are no number. A master like that is refused."""
+    try:
+        return float(points)
+    except (TypeError, ValueError):
+        return math.nan
 
 
 def is_answered(answer: Cell) -> bool:

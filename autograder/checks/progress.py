@@ -49,10 +49,7 @@ def _next_step(left: list[Verdict], is_self_study: bool) -> str:
 
 
 def _points(verdicts: dict[Cell, Verdict]) -> str:
-    earned = sum(
-        (test.points or 0) if verdict.status == RIGHT else verdict.partial_credit
-        for test, verdict in verdicts.items()
-    )
+    earned = sum(verdict.earned_of(test.points or 0) for test, verdict in verdicts.items())
     return f"{earned:g} of {sum(test.points or 0 for test in verdicts):g} points"
 
 

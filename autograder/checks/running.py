@@ -13,25 +13,20 @@ import numpy as np
 from .verdicts import RIGHT, WRONG, Verdict
 
 FILENAME = "<test cell>"
-ASSERTED = "__bayes_course_asserted__"  # in the namespace: the list that passed asserts add to
 SCORE_OUT_OF_RANGE = "ScoreOutOfRange"  # the `error_type` of a verdict on such a result
 
 
 def run_cell(source: str, namespace: dict[str, Any], compiler: codeop.Compile | None = None) -> Any:
     """Run Python code as a cell, and return the result that Jupyter would show below it.
 
-    Each assert that passes, now or in a function that is called later, adds to the list
-    `namespace[ASSERTED]`. A `compiler` remembers `from __future__ import ...` for later cells.
+    A `compiler` remembers `from __future__ import ...` for later cells.
     """
     compiler = compiler or codeop.Compile()
     compiler.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    namespace.setdefault(ASSERTED, [])
-    tree = ast.parse(source)
-    last = tree.body[-1] if tree.body else None
-    tree = ast.fix_missing_locations(_CountAsserts().visit(tree))
+    tree: Any = ast.parse(source)
     result: Any = None
-    if isinstance(last, ast.Expr) and last is tree.body[-1] and not _is_silenced(last, source):
-        result = ast.Expression(tree.body.pop().value)
+    if last := result_expression(source):
+        result, tree.body = ast.Expression(last), tree.body[:-1]
     _evaluate(compiler(tree, FILENAME, "exec"), namespace)
     return _evaluate(compiler(result, FILENAME, "eval"), namespace) if result else None
 
@@ -58,10 +53,14 @@ def verdict_on_result(title: str, result: Any, points: float) -> Verdict | None:
     return Verdict(title, WRONG, message, error_type=SCORE_OUT_OF_RANGE, error=error)
 
 
-def _is_silenced(last: ast.Expr, source: str) -> bool:
-    """Whether a semicolon follows a cell's last expression."""
+def result_expression(source: str) -> ast.expr | None:
+    """Return the expression that a cell ends in, unless there is none or a semicolon follows it."""
+    body = ast.parse(source).body
+    last = body[-1] if body else None
+    if not isinstance(last, ast.Expr):
+        return None
     line = source.encode().splitlines()[(last.end_lineno or 0) - 1]
-    return line[last.end_col_offset :].lstrip().startswith(b";")
+    return None if line[last.end_col_offset :].lstrip().startswith(b";") else last.value
 
 
 def _evaluate(code: CodeType, namespace: dict[str, Any]) -> Any:
@@ -75,14 +74,3 @@ def _evaluate(code: CodeType, namespace: dict[str, Any]) -> Any:
         return asyncio.run(value)
     with ThreadPoolExecutor(1) as thread:  # a kernel's own loop is busy with the present cell
         return thread.submit(asyncio.run, value).result()
-
-
-class _CountAsserts(ast.NodeTransformer):
-    """Follow each `assert` and `assert_...()` with a note, so that a pass is something seen."""
-
-    def visit_Assert(self, node: ast.stmt) -> list[ast.stmt]:
-        return [node, *ast.parse(f"{ASSERTED}.append(True)").body]
-
-    def visit_Expr(self, node: ast.Expr) -> ast.stmt | list[ast.stmt]:
-        called = ast.unparse(node.value.func) if isinstance(node.value, ast.Call) else ""
-        return self.visit_Assert(node) if called.split(".")[-1].startswith("assert") else node

@@ -2,6 +2,7 @@
 
 import functools
 import html
+import math
 import re
 import textwrap
 from dataclasses import dataclass, field
@@ -38,6 +39,14 @@ class Verdict:
     error_type: str = ""  # the class of the exception that the student's code raised
     error: str = ""  # that exception in words
     undefined_name: str = ""  # the name that it missed, if it is a NameError
+    is_from_own_code: bool = False  # it comes from a test cell's asserts or result, not a check
+
+    def earned_of(self, points: float) -> float:
+        """Return how many of a test cell's points this gives."""
+        return points if self.status == RIGHT else self.partial_credit
+
+    def earns_less_than(self, other: "Verdict") -> bool:
+        return self.earned_of(math.inf) < other.earned_of(math.inf)
 
     @property
     def heading(self) -> str:

@@ -179,8 +179,7 @@ class Course:
         for path in self.master_paths(assignment):
             sources[path.stem] = source = source_notebooks.read(path)
             if self.is_lesson(assignment):
-                for mention in number_exercises(source):
-                    self.warn(f"{path.name} mentions {mention}, which is not one heading's name.")
+                number_exercises(source)
                 add_given_cells(source, assignment, self.config)
             else:
                 source_notebooks.add_header_and_footer(source, self.config, self.root)
@@ -210,7 +209,7 @@ class Course:
             resources = {"nbgrader": {"assignment": assignment, "notebook": name}}
             try:
                 releases[name] = exporter.from_notebook_node(source, resources)[0]
-            except (RuntimeError, ValueError, nbformat.ValidationError) as error:
+            except (RuntimeError, ValueError, TypeError, nbformat.ValidationError) as error:
                 raise BrokenMaster(assignment, self.faults(sources) or [str(error)]) from error
         return releases
 

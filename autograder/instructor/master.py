@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ from ..checks.outline import (
     WRITTEN,
     Cell,
     ExerciseCells,
+    defined_names,
     outline,
 )
 from ..lessons.tables import with_table_shown
@@ -28,7 +30,6 @@ from .stored import digest
 
 NAMED = (ANSWER, WRITTEN, TASK, TEST, SETUP)
 CELL_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
-DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 MARKER = re.compile(r"^.*(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n?", re.MULTILINE)
 MARK_SCHEME = re.compile(r"(?ms)BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME")
 USES_CHECKS = re.compile(
@@ -153,10 +154,15 @@ class Master:
 
     def faults(self) -> list[str]:
         """Return what keeps its method from grading it."""
-        if self.is_ordinary:
-            return []
-        otherwise = f'or set c.Grading.method = {{"{self.assignment}": "nbgrader"}}'
         faults = [
+            f"The points of {cell.name} are no number."
+            for cell in self.graded
+            if not math.isfinite(cell.points or 0)
+        ]
+        if self.is_ordinary:
+            return faults
+        otherwise = f'or set c.Grading.method = {{"{self.assignment}": "nbgrader"}}'
+        faults += [
             f"The test cell {exercise.answer.name} has no answer before it. Move it, {otherwise}."
             for exercise in self.exercises
             if exercise.answer.role == TEST
@@ -294,11 +300,6 @@ def wordings(cell: Cell) -> set[str]:
 def prose_lines(cells: Iterable[Cell]) -> set[str]:
     texts = (cell.source for cell in cells if cell.role in (PROSE, TASK))
     return {line.strip() for text in texts for line in text.splitlines()} | {""}
-
-
-def defined_names(source: str) -> set[str]:
-    """Names defined at the left margin. A pattern, since the code need not parse."""
-    return {function or variable for function, variable in DEFINITION.findall(source)}
 
 
 def squeezed(source: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from ..checks.outline import Cell
+from ..checks.outline import TEST, Cell
 
 TEXT_TWINS = ("*.py", "*.*md")  # what jupytext saves a notebook as
 
@@ -21,6 +21,7 @@ class Materials:
     shipped: list[str]  # relative paths
     kept_back: dict[str, str]  # with the reason, in words
     secret: list[str]  # those kept back that a solution or a hidden test uses
+    for_tests: list[str]  # those among them that a hidden test uses
     digests: list[str]  # of those that the master may read
 
     @classmethod
@@ -32,6 +33,10 @@ class Materials:
         paths = [p for p in found if p.suffix not in (".ipynb", ".pyc") and not _matches(p, [".*"])]
         public = _used(paths, "\n".join(cell.released for cell in cells), folder)
         read = _used(paths, "\n".join(cell.source for cell in cells), folder)
+        texts = (cell.source if cell.role == TEST else cell.released for cell in cells)
+        for_tests = [
+            path.as_posix() for path in sorted(_used(paths, "\n".join(texts), folder) - public)
+        ]
         kept_back, secret = {}, []
         for path in (path for path in paths if path not in public):
             if path in read:
@@ -46,11 +51,15 @@ class Materials:
             if name in secret or name not in kept_back
         ]
         shipped = [name for name in names if name not in kept_back]
-        return cls(folder, shipped, kept_back, secret, digests)
+        return cls(folder, shipped, kept_back, secret, for_tests, digests)
 
     def contents(self, secret_too: bool = False) -> dict[str, bytes]:
         secret = self.secret if secret_too else []
         return {name: (self.folder / name).read_bytes() for name in self.shipped + secret}
+
+    def contents_for_tests(self) -> dict[str, bytes]:
+        """Return the files that tests need where they run beside a student's code."""
+        return {name: (self.folder / name).read_bytes() for name in self.shipped + self.for_tests}
 
     def modules(self) -> list[str]:
         """Return the text of each Python file that the master uses."""

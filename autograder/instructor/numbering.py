@@ -8,11 +8,11 @@ from nbformat import NotebookNode
 
 HEADING = re.compile(r"(?m)^(### +)(Exercise|Question)(?: +(\d+|[A-Z]))?(?= *(?:[:(]|$))")
 LABEL = r"(?:\d+|[A-Z])\b"
-# "Exercise 3", "Exercises 3 to 7" and "Questions A and B", unless they are another part's.
+RANGE = r" to | ?[-–] ?"
+# "Exercise 3", "exercises 3 to 7" and "Questions A and B", but not those of another text.
 MENTION = re.compile(
-    rf"(?<!Part \d's )(?<!Part \d, )"
-    rf"\b(Exercise|Question)s? +{LABEL}(?:(?:, | and | or | to ){LABEL})*+"
-    r"(?! (?:of|in) Part)"
+    rf"(?<!'s )(?<!Part \d, )\b([Ee]xercise|[Qq]uestion)s? +{LABEL}"
+    rf"(?:(?:, and |, | and | or |{RANGE}){LABEL})*+(?!\.\d| of | in (?:Part|Chapter))"
 )
 
 
@@ -20,30 +20,29 @@ def number_exercises(notebook: NotebookNode) -> list[str]:
     """Number the headings "### Exercise: ..." from 1, and letter "### Question: ..." from A.
 
     A number that the author has written is replaced, there and wherever the text mentions it.
-    Returns the mentions that fit no heading, or several, and so were left as they are.
+    Returns the mentions that cannot follow their headings, and so were left as they are.
     """
     texts = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
     headings = [found for cell in texts for found in HEADING.finditer(cell.source)]
-    in_digits = {found[2] for found in headings if (found[3] or "").isdigit()} | {"Exercise"}
-    counts: Counter[str] = Counter()
-    labels, meant = [], dict[tuple[str, str], list[str]]()
-    for found in headings:
-        word = found[2]
-        counts[word] += 1
-        has_letter = word not in in_digits and counts[word] <= len(ascii_uppercase)
-        labels.append(ascii_uppercase[counts[word] - 1] if has_letter else str(counts[word]))
-        meant.setdefault((word, found[3]), []).append(labels[-1])
+    labels = _labels(headings)
+    meant: dict[tuple[str, str], list[str]] = {}  # the new labels, by word and written label
+    for found, label in zip(headings, labels, strict=True):
+        if found[3]:
+            meant.setdefault((found[2], found[3]), []).append(label)
+    for found, label in zip(headings, labels, strict=True):
+        if not found[3]:  # then a mention can only go by its place
+            meant.setdefault((found[2], label), [label])
     unclear = []
 
     def renewed(mention: re.Match) -> str:
-        def new_label(old: re.Match) -> str:
-            fitting = meant.get((mention[1], old[0]), [])
-            if len(fitting) == 1:
-                return fitting[0]
-            unclear.append(f"{mention[1]} {old[0]}")
-            return old[0]
-
-        return re.sub(rf"\b{LABEL}", new_label, mention[0]) if counts[mention[1]] else mention[0]
+        word = mention[1].capitalize()
+        if not any(found[2] == word for found in headings):
+            return mention[0]
+        sure = {old: fit[0] for (w, old), fit in meant.items() if w == word and len(fit) == 1}
+        new = _renumbered(mention[0], sure)
+        if new is None:
+            unclear.append(mention[0])
+        return new or mention[0]
 
     remaining = iter(labels)
     for cell in texts:
@@ -55,3 +54,27 @@ def number_exercises(notebook: NotebookNode) -> list[str]:
             lines.append(start + MENTION.sub(renewed, line))
         cell.source = "\n".join(lines)
     return list(dict.fromkeys(unclear))
+
+
+def _labels(headings: list[re.Match]) -> list[str]:
+    """Return each heading's number or letter. Questions get numbers if one of them has one."""
+    in_digits = {found[2] for found in headings if (found[3] or "").isdigit()} | {"Exercise"}
+    counts: Counter[str] = Counter()
+    labels = []
+    for word in (found[2] for found in headings):
+        counts[word] += 1
+        has_letter = word not in in_digits and counts[word] <= len(ascii_uppercase)
+        labels.append(ascii_uppercase[counts[word] - 1] if has_letter else str(counts[word]))
+    return labels
+
+
+def _renumbered(mention: str, new: dict[str, str]) -> str | None:
+    """Return a mention with the new labels, or None if one is unknown or a range has come apart."""
+    label = re.compile(rf"\b{LABEL}")
+    if not new.keys() >= set(label.findall(mention)):
+        return None
+    for first, last in re.findall(rf"(\d+)(?:{RANGE})(\d+)", mention):
+        members = [new[str(n)] for n in range(int(first), int(last) + 1) if str(n) in new]
+        if members != [str(n) for n in range(int(new[first]), int(new[last]) + 1)]:
+            return None
+    return label.sub(lambda old: new[old[0]], mention)

@@ -109,6 +109,8 @@ def faults_in(notebook: NotebookNode, config: Config) -> list[str]:
         except (nbformat.ValidationError, SchemaMismatchError) as error:
             cause = str(error).partition("\n")[0][:120].rstrip(".")
             faults.append(f"{_place(cell, number)}: {cause}. {advice}")
+        if cell.cell_type not in ("code", "markdown", "raw"):
+            faults.append(f"{_place(cell, number)} is of the unknown type {cell.cell_type!r}.")
         marks = cell.metadata.get("nbgrader", {})
         if any(marks.get(role) for role in ("grade", "solution", "locked", "task")):
             names[marks.get("grade_id", "")] += 1

@@ -335,54 +335,50 @@ def test_what_a_test_made_is_made_again_after_a_crash(run_all, chained):
     assert lost(run_all(chained, work)[0]) == {"ends"}
 
 
-GLOBALS = """\
-import math
-from math import gcd
-LIMIT, STOP, calls = 9, [], []
-def limit():
-    calls.append(1)
-    return LIMIT
-def set_limit(n):
-    global LIMIT
-    LIMIT = n
-"""
-USES_GLOBALS = """\
-def squares(n):
-    return [i * i for i in range(n)][: limit()]
-def total(n):
-    return sum(squares(n)) + len(STOP) + len(seen) + math.floor(0.5)
-def gcd(a, b):
-    return 1
-seen, unused, tested, i = set(), 1, 1, 1
-"""
-# Each would pass in the grader, though it does not do there what it does in Jupyter.
-UNFAITHFUL = {
-    "del unused": "deletes `unused`",
-    "tested = 2": "`tested`",
-    "from math import gcd": "`gcd`",
-    "assert not calls": "reads `calls`",
-    "squares = None": "`squares`, a global of an answer",
-    "LIMIT = 3": "`LIMIT`, a global of an answer",
-    "def f():\n    global LIMIT\n    LIMIT = 3\nf()": "`LIMIT`",
-    "set_limit(4)": "`LIMIT`",
-    "STOP.append('a')": "changes `STOP`",
-    "seen.add(1)": "changes `seen`",
-    "math.e = math.e": "changes `math`",
-    "assert 'total' not in globals()": "`globals()`",
-    "%time total(1)": "magic",
-    "try:\n    total(len)\nexcept TypeError:\n    pass": "only plain data",
+GIVEN = "import contextlib, io, json, warnings\nnums, table, LIMIT = [3, 1, 2], {'a': 1}, 9"
+# The solution, its test, a student's answer, and the points: None if a person must decide.
+ONLY_IN_ONE_PROCESS = {
+    "a": ("a = lambda x: list(x)", "x = [1]\nassert a(x) is not x", "a = lambda x: x", 0),
+    "b": ("b = lambda: [[0], [0]]", "x = b()\nassert x[0] is not x[1]", "b = lambda: [[0]] * 2", 0),
+    "c": ("c = lambda: [0]", "assert c() == [0], 'A list.'", "c = lambda: range(1)", 0),
+    "d": ("def d():\n    'Hi.'", "assert d.__doc__", "def d(): pass", 0),
+    "e": ("e = sorted(nums)", "assert e == [1, 2, 3] != nums", "nums.sort()\ne = nums", 0),
+    "f": (
+        "f = lambda: 1",
+        "with contextlib.redirect_stdout(io.StringIO()) as o:\n    f()\nassert not o.getvalue()",
+        "f = lambda: print(1)",
+        0,
+    ),
+    "g": (
+        "def g(): raise ValueError",
+        "try:\n    g()\nexcept ValueError:\n    pass\nelse:\n    raise AssertionError",
+        "g = lambda: json.loads('')",
+        POINTS,
+    ),
+    "h": ("h = dict(table)", "assert h == table", "table['b'] = 2\nh = dict(table)", None),
+    "i": ("i = lambda n: [n]", "x = i(1)\n3 if x is not i(1) else 1", "i = lambda n, x=[1]: x", 1),
+    "j": ("j = 2", "assert j < LIMIT", "LIMIT = 0\nj = 2", POINTS),
 }
 
 
-def test_a_test_that_would_mean_something_else_fails_on_the_solution(run_all, folder):
-    tests = [graded(source, f"{source}\nassert total(1) == 0") for source in UNFAITHFUL]
-    tests.append(graded("reads", "assert tested"))
-    harmless = graded("harmless", "import math\nn = i = 2\nassert total(n) == 1 < LIMIT")
-    master = master_of(folder, given(GLOBALS), answer("total", USES_GLOBALS), harmless, *tests)
-    verdicts, _ = run_all(master, work_on(master), is_solution=True)
-    assert lost(verdicts) == set(UNFAITHFUL)
-    for source, cause in UNFAITHFUL.items():
-        assert cause in verdicts[source].text(), source
+def test_a_test_with_code_of_its_own_means_what_it_does_in_jupyter(starter, folder):
+    cells = [given(GIVEN)]
+    for name, (solution, test, *_) in ONLY_IN_ONE_PROCESS.items():
+        cells += [answer(name, solution), graded(f"test_{name}", test)]
+    master = master_of(folder, *cells)
+    answers = {name: case[2] for name, case in ONLY_IN_ONE_PROCESS.items()}
+    record = Grader(master, starter.sandbox, 0).grade(work_on(master, **answers))
+    earned = [None if t.name in record.queries else record.credit(t) for t in master.graded]
+    assert earned == [case[3] for case in ONLY_IN_ONE_PROCESS.values()]
+    assert record.verdicts["test_c"].message.endswith("A list.")
+
+
+def test_a_test_that_cannot_run_from_outside_fails_on_the_solution_with_advice(starter, folder):
+    tests = ["assert twice(abs) == 1", "LIMIT = 3\nassert limit() == 3", "assert limit() == 0"]
+    solution = answer("twice", "twice = lambda f: f(f(-1))\nlimit = lambda: LIMIT")
+    master = master_of(folder, given(GIVEN), solution, *(graded(test, test) for test in tests))
+    failures = Grader(master, starter.sandbox, 0).failures_of_the_solution()
+    assert ["c.Grading.method" in failure for failure in failures] == [True, True, False]
 
 
 def test_a_test_cannot_swallow_the_end_of_grading(run_all, folder):
@@ -422,7 +418,7 @@ def test_a_test_that_ends_in_a_number_gives_that_many_points(run_all, folder):
     master = master_of(folder, given(SCORING), answer("x", "x = 1"), *tests)
     verdicts, _ = run_all(master, work_on(master))
     earned = {n: POINTS if v.status == "right" else v.partial_credit for n, v in verdicts.items()}
-    assert earned == SCORES | {"x == 1": 0}
+    assert earned == SCORES | {"x == 1": POINTS}
     assert verdicts["x * 1.5"].message == "Earns 1.5 of 3 points."
     assert verdicts["assert x\n4"].error_type == SCORE_OUT_OF_RANGE
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
-from courses import Notebook, graded, grades, run
-from homework import asserts, course_with, function, given, handed_out, submit
+from courses import Notebook, graded, grades, new_cell, run
+from homework import asserts, course_with, function, given, handed_out, submit, write_master
 
 from autograder.instructor.commands import grade
 from autograder.instructor.commands.term import history
@@ -42,6 +42,7 @@ CASES = {
         DOUBLE.format("math.sumprod([x], [2])"),
         None if IS_OLD else 2,
     ),
+    "a newer method": ("", DOUBLE.format("2 * x * x.is_integer()"), None if IS_OLD else 2),
     "a slip in syntax": ("", "def double(x)\n    return 2 * x", 0),
     "a slip in a name": ("", DOUBLE.format("2 * y"), 0),
 }
@@ -162,3 +163,16 @@ def test_a_limit_that_is_hit_while_the_code_gets_no_turn_is_tried_again(tmp_path
     result = graded(course, part="hw").results[0]
     assert result.grade is None and "too busy" in result.why_withheld
     assert grade.grade(Course.at(course), "hw", jobs=1, accept=["a"]).regraded == 1
+
+
+@pytest.mark.parametrize(("method", "points"), [("checks", 3), ("nbgrader", None)])
+def test_a_test_that_needs_a_plain_cell_added_since_costs_no_point(tmp_path, method, points):
+    course = course_with(tmp_path, "hw", {"hw": MASTER}, settings=method_is(method))
+    submit(course, "hw", "a", hw=answering(course, DOUBLE.format("x + x")))
+    assert graded(course, part="hw").results[0].grade == 3
+    mended = [
+        new_cell("from math import isclose"),
+        asserts("test_half", "assert isclose(half(2), 1)"),
+    ]
+    write_master(course, "hw", {"hw": MASTER[:-1] + mended})
+    assert graded(course, part="hw").results[0].grade == points

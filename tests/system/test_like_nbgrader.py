@@ -22,6 +22,8 @@ from homework import (
     written,
 )
 
+from autograder.instructor.course import Course
+
 GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
 HIDDEN = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
 BASICS = [
@@ -73,7 +75,7 @@ TABLES = [
     function("chart", "df", "return df.plot(title='Sales')"),
     asserts("a_plot", "assert chart(df).get_title() == 'Sales'"),
     answer("saved", "df.to_csv('out.csv')"),
-    asserts("a_file", "import os\nassert os.path.exists('out.csv')"),
+    asserts("a_file", "assert open('out.csv').read()"),
     answer("total", "int(df.sold.sum())"),
     asserts("last_result", "assert _ == 15"),
     answer("explore", "print(df.describe())", points=2),
@@ -190,3 +192,19 @@ def test_nbgraders_own_examples_get_its_scores_by_either_command(guide):
     run(ours, "bayes-course", "term")
     heading = (ours / "results" / "term.csv").read_text("utf-8-sig").partition("\n")[0]
     assert all(part in heading for part in (PART, "ps1", "ps1_autotest"))
+
+
+def test_marks_given_under_stock_nbgrader_come_along_unless_the_answer_has_changed(guide, tmp_path):
+    course = make_course(tmp_path, parts=())
+    for name in ("source", "submitted", "autograded"):
+        shutil.copytree(guide[0] / name, course / name)
+    shutil.copy(guide[0] / "gradebook.db", course)
+    with Course.at(course).gradebook() as book:
+        for submission in book.assignment_submissions("ps1"):
+            for grade in (g for notebook in submission.notebooks for g in notebook.grades):
+                grade.manual_score = 1 if grade.auto_score is None else None
+        book.db.commit()
+    changed = course / "submitted" / "bitdiddle" / "ps1" / "problem2.ipynb"
+    changed.write_text(changed.read_text().replace("Not sure.", "Negative numbers."))
+    bitdiddle, hacker = graded(course, part="ps1").results
+    assert (hacker.grade, bitdiddle.to_mark) == (8, ["problem2/part-b"])

@@ -98,7 +98,7 @@ def test_what_a_cell_defined_before_it_was_interrupted_stays(right, judge):
 
 def test_a_students_own_files_lie_beside_the_notebook_also_from_a_zip(right, judge):
     uses_it = right.changed("double", source="from mine import double")
-    files = {"work/hw (1).ipynb": uses_it, "work/mine.py": DOUBLE.format("").encode()}
+    files = {"work/hw (1).ipynb": uses_it, "work/mine-1.py": DOUBLE.format("").encode()}
     assert judge({"all.zip": zipped(files)})[0] == [1, 2]
     points, record = judge(sharing(uses_it, 1))
     assert points == [None, 1] and "No module named 'mine'" in record.queries["test_double"]

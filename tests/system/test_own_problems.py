@@ -29,8 +29,9 @@ from autograder.instructor.course import Course
 from autograder.instructor.grading import grade_notebook
 from autograder.instructor.grading.grader import Grader
 from autograder.instructor.intake import read_submission
+from autograder.instructor.intake.work import Work
 from autograder.instructor.marks.answers import Answer
-from autograder.instructor.reports import marking_page, marking_view
+from autograder.instructor.reports import marking_page
 from autograder.lessons.by_hand import Problem
 from autograder.lessons.multinomial.exercises import hand_values_are_right as check
 from autograder.lessons.tables import Table
@@ -109,7 +110,7 @@ def test_each_is_graded_on_what_they_saw_and_odd_ids_are_listed(folder):
     course, master = report.course, report.master
     seen = {"own": prompt_for("20271234"), "broken": prompt_for("br")}
     for result in (result for result in report.results if result.student in seen):
-        view = marking_view.path(course, master, result.student).read_text()
+        view = (course.folder("autograded", PART, result.student) / NOTEBOOK).read_text()
         assert shows(view, seen[result.student])
         assert shows(feedback(folder, result.student), seen[result.student])
     (own,) = (result for result in report.results if result.student == "own")
@@ -170,7 +171,7 @@ def test_gradescope_asks_for_an_id_of_all_but_the_solution(folder, tmp_path):
     bundle, sandbox = Bundle.read(tmp_path), course.sandbox(course.master(PART), False)
     hand_in(tmp_path, "a", PUBLIC)
     public = read_submission(tmp_path / "submitted" / "a" / PART, bundle.master, [], bundle.limits)
-    for handed, status in [(public, "not attempted"), (rounds.solution(bundle.master), "right")]:
+    for handed, status in [(public, "not attempted"), (Work.solution_of(bundle.master), "right")]:
         visible = rounds.visible_round(bundle, sandbox, handed)
         full = rounds.full_round(bundle, sandbox, handed, visible)
         assert {record.verdicts["test_by_hand"].status for record in (visible, full)} == {status}

@@ -36,7 +36,7 @@ def course(tmp_path_factory):
     folder = make_course(tmp_path_factory.mktemp("sales"), parts=())
     cells = {
         "title": new_cell("# Sales", "markdown"),
-        "setup": new_cell(SETUP, grade_id="setup", locked=True),
+        "setup": new_cell(f"%matplotlib inline\n{SETUP}", grade_id="setup", locked=True),
         "task": new_cell("### Exercise 1: Revenue", "markdown"),
         "revenue": new_cell(ANSWER, grade_id="revenue", solution=True),
         "test": new_cell(TEST, grade_id="test_revenue", points=2),

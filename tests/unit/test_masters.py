@@ -8,6 +8,7 @@ from courses import PART, edit_master, graded, hand_in, make_course, new_cell, r
 from homework import (
     answer,
     asserts,
+    auto_scores,
     course_with,
     function,
     given,
@@ -20,6 +21,7 @@ from homework import (
 )
 
 from autograder.instructor.authoring import editions
+from autograder.instructor.commands import grade
 from autograder.instructor.commands.term import term
 from autograder.instructor.course import Course
 from autograder.instructor.errors import BrokenMaster, CourseError
@@ -102,15 +104,37 @@ def test_a_broken_master_stops_neither_build_nor_term_for_the_others(
     assert (course / "notebooks" / PART / "multinomial.ipynb").exists()
 
 
-def test_exercises_are_numbered_in_their_order_and_mentions_follow():
-    sources = ["### Exercise 3: C", "### Exercise: New", "### Question B: Why", "### Exercise 1: A"]
-    sources += ["See Exercises 1 and 3, Question B, Exercise 2 and Exercise 1 of Part 4."]
+@pytest.mark.parametrize(
+    ("mention", "new", "is_unclear"),
+    [
+        ("Exercises 1 and 3, Question B", "Exercises 5 and 1, Question A", False),
+        ("exercise 4, and Exercises 3–4", "exercise 2, and Exercises 1–2", False),
+        ("Exercise 1 of Part 4, Exercise 3.1, the book's Exercise 3", None, False),
+        ("Exercise 2", None, True),
+        ("Exercises 1 to 3", None, True),
+    ],
+)
+def test_exercises_are_numbered_in_their_order_and_mentions_follow(mention, new, is_unclear):
+    written = ["Exercise 3", "Exercise 4", "Question B", "Exercise", "Exercise 7", "Exercise 1"]
+    sources = [*(f"### {label}: Title" for label in written), mention]
     notebook = nbformat.from_dict({"cells": [text(source) for source in sources]})
-    assert number_exercises(notebook) == ["Exercise 2"]
-    assert [cell.source for cell in notebook.cells] == [
-        *("### Exercise 1: C", "### Exercise 2: New", "### Question A: Why", "### Exercise 3: A"),
-        "See Exercises 3 and 1, Question A, Exercise 2 and Exercise 1 of Part 4.",
-    ]
+    assert number_exercises(notebook) == ([mention] if is_unclear else [])
+    labels = ["Exercise 1", "Exercise 2", "Question A", "Exercise 3", "Exercise 4", "Exercise 5"]
+    expected = [*(f"### {label}: Title" for label in labels), new or mention]
+    assert [cell.source for cell in notebook.cells] == expected
+
+
+@pytest.mark.parametrize("gone", ["test_f", "f", "why", "oral"])
+def test_a_cell_can_be_deleted_after_grading(without_running_code, tmp_path, gone):
+    cells = [*PLAIN, function("g", "", "pass"), asserts("test_g", "g()"), written("why", "So.", 2)]
+    cells += [task("oral", "Talk.", 4), task("last", "Talk more.", 8)]
+    submit(
+        course_with(tmp_path, "hw", {"hw": cells}), "hw", "s", hw=handed_out(tmp_path, "hw", "hw")
+    )
+    graded(tmp_path, part="hw")
+    kept = [cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("grade_id") != gone]
+    master = graded(write_master(tmp_path, "hw", {"hw": kept}), part="hw").master
+    assert {name for *_, name in auto_scores(tmp_path, "hw")} == {c.name for c in master.graded}
 
 
 def test_a_lesson_that_loses_an_exercise_is_numbered_anew(tmp_path):
@@ -168,3 +192,23 @@ def test_notebooks_with_the_same_cell_names_are_told_apart_and_a_mix_up_is_flagg
 )
 def test_a_column_is_not_taken_for_one_whose_name_begins_alike(title, is_named):
     assert Wanted(None, "ps1", ["ps1_autotest", "ps"], []).is_named_in(title) == is_named
+
+
+@pytest.mark.parametrize("points", ["n/a", None, float("nan"), -1])
+def test_points_that_are_no_number_are_refused(tmp_path, points):
+    course_with(tmp_path, "hw", {"hw": [*PLAIN, asserts("odd", "pass", points)]})
+    with pytest.raises(BrokenMaster, match="odd"):
+        Course.at(tmp_path).master("hw")
+
+
+def test_tests_that_stand_together_go_with_their_answers_and_are_voided_singly(
+    without_running_code, tmp_path
+):
+    cells = [function(name, "", "pass") for name in "fg"] + [written("why", "So.", 8)]
+    cells += [asserts("test_f", "f()"), asserts("test_g", "g()", 2), asserts("both", "f(), g()", 4)]
+    submit(
+        course_with(tmp_path, "hw", {"hw": cells}), "hw", "s", hw=handed_out(tmp_path, "hw", "hw")
+    )
+    for void, unvoid, left in (("test_g", "f", 13), ("f", "test_g", 14), ("g", "f", 9)):
+        report = grade.grade(Course.at(tmp_path), "hw", jobs=1, void=[void], unvoid=[unvoid])
+        assert report.master.max_score == left

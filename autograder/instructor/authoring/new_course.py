@@ -84,7 +84,7 @@ def _carry_over(folder: Path, old: Path) -> tuple[Course, list[str]]:
     if not any(old_source.glob("[!.]*/*.ipynb")):
         raise CourseError(f"{old_source} holds no part, so there is nothing to take over.")
     update.copy(old_source, folder / _folders(folder).source_directory)
-    for name in ("solutions", installed.MANIFEST, "LICENSE.md", ".gitignore"):
+    for name in ("solutions", installed.MANIFEST, "LICENSE.md", ".gitignore", "autotests.yml"):
         if (old / name).exists():
             update.copy(old / name, folder / name)
     installed.extend_gitignore(folder)

@@ -1,5 +1,6 @@
 """The code that goes into a handout: the engine, and the lesson as a recording with no answers."""
 
+import ast
 import contextlib
 import io
 import os
@@ -16,10 +17,11 @@ from ... import files
 from ...checks import Check, Part
 from ...checks.outline import ANSWER, DEMO, SETUP
 from ...checks.recorded import SUFFIX
+from ...checks.running import run_cell
 from ...checks.session import SESSION, Session
 from ...corpus import sources
 from .. import private_cache
-from ..isolation.code import parsed
+from ..isolation.code import Code, inside_magics, parsed
 from ..isolation.program import needed
 from ..master import Master
 from ..package import HOLDS_ANSWERS, PACKAGE, all_files, files_used_by
@@ -120,11 +122,22 @@ def _solution(master: Master) -> dict[str, Any]:
     setup, demos, answers = (
         [parsed(cell.source) for cell in master.having(role)] for role in (SETUP, DEMO, ANSWER)
     )
-    namespace = {"__name__": "__main__", SESSION: Session(judging=False)}
+    namespace = {"__name__": "__main__", SESSION: Session(judging=False), "display": print}
     with _asking_for("practice"):  # the quickest, if the set-up loads a corpus at all
         for code in setup + needed(demos, by=setup + answers) + answers:
-            exec(code.source, namespace)
+            _run_without_ipython(code, namespace)
     return namespace
+
+
+def _run_without_ipython(code: Code, namespace: dict[str, Any]) -> None:
+    """Run a cell of the solution. Of a magic, only the Python that it is given runs, if any."""
+    for text in code.statements:
+        if "get_ipython" not in parsed(text).reads:
+            run_cell(text, namespace)
+            continue
+        for inner in inside_magics(ast.parse(text).body[0]):
+            with contextlib.suppress(Exception):  # the `inline` of `%matplotlib inline`, say
+                _run_without_ipython(inner, namespace)
 
 
 def _is_lesson(value: Any) -> bool:

@@ -1,17 +1,13 @@
 """All that stands in the way of handing a master out, found in one go."""
 
 from ...checks.outline import TEST
-from ...checks.verdicts import RIGHT
+from .. import source_notebooks
 from ..course import Course
 from ..errors import BrokenMaster
 from ..marks.rubrics import Rubric
 from ..master import Master
+from ..numbering import number_exercises
 
-CANNOT_RUN_HERE = (
-    "If a test passes in Jupyter but not here, it may need the student's own kernel, as for a "
-    'callback or mock.patch. Then set c.Grading.method = {{"{}": "nbgrader"}}, or move that '
-    "exercise to an assignment without checks."
-)
 NO_SOLUTION = (
     "Students hand in their own {}, so the tests were not tried on a solution. Try them by hand."
 )
@@ -29,6 +25,11 @@ def vet(course: Course, assignment: str) -> Master:
         obstacles = list(dict.fromkeys(error.faults + master.faults()))
     is_sound = not obstacles
     _warn_of_rubrics(course, master)
+    if course.is_lesson(assignment):
+        for mention in number_exercises(source_notebooks.read(course.master_path(assignment))):
+            course.warn(
+                f"The text mentions {mention}, which does not fit the headings. Look at it."
+            )
     if master.students_files:
         course.warn(NO_SOLUTION.format(", ".join(master.students_files)))
     grader = course.grader(master, for_students=False)
@@ -37,13 +38,10 @@ def vet(course: Course, assignment: str) -> Master:
     except BrokenMaster as error:
         raise BrokenMaster(assignment, obstacles + error.faults) from error
     obstacles += failures
-    if failures and not master.is_ordinary:
-        obstacles[-1] += "\n" + CANNOT_RUN_HERE.format(assignment)
     if is_sound:  # or a stub may still hold its solution
         verdicts = grader.verdicts_on_the_release()
         for test in master.having(TEST):
-            verdict = verdicts[test.name]
-            earned = test.points if verdict.status == RIGHT else verdict.partial_credit
+            earned = verdicts[test.name].earned_of(test.points or 0)
             if earned:
                 obstacles.append(
                     f"The untouched notebook earns {earned:g} of {test.points:g} in {test.name}. "

@@ -10,17 +10,28 @@ import psutil
 from rich.console import Console
 from rich.progress import Progress
 
+from ...checks.outline import TEST
 from .. import cache
 from ..course import Course
 from ..errors import CourseError
 from ..grading import workers
 from ..grading.records import Record
-from ..ledger import downloads, folders, opening
+from ..ledger import downloads, folders, gradebook_rows, opening
 from ..ledger.attempts import attempts, folder_state, judgement, students
-from ..ledger.events import Accepted, Exported, Folder, HandedIn, Judged, Removed, Restored, Voided
+from ..ledger.events import (
+    Accepted,
+    Exported,
+    Folder,
+    GradebookWritten,
+    HandedIn,
+    Judged,
+    Removed,
+    Restored,
+    Voided,
+)
 from ..ledger.marks import answer_digests
 from ..ledger.opening import OpenCourse
-from ..ledger.results import voided
+from ..ledger.results import voided, voiding, without_voided
 from ..reports.class_report import ClassReport
 from ..settings import Attempt
 from ..shell import shortest
@@ -109,6 +120,9 @@ def judge(
             )
     if not waiting:
         return 0
+    if ledger.last(GradebookWritten, part):  # a master that it refuses must not be graded by
+        with course.gradebook() as book:
+            gradebook_rows.register(book, without_voided(master, ledger))
 
     def previous(attempt: HandedIn) -> Record | None:
         """Verdicts on the same code may serve again, even if the written answers have changed."""
@@ -168,12 +182,17 @@ def _void(opened: OpenCourse, part: str, void: Sequence[str], unvoid: Sequence[s
         return
     master, before = opened.course.master(part), voided(opened.ledger, part)
     by_cell = {cell.name: e.answer.name for e in master.exercises for cell in (e.answer, *e.tests)}
+    if master.is_ordinary:  # there we can only guess which tests belong together
+        by_cell |= {test.name: test.name for test in master.having(TEST)}
     for name in (*void, *unvoid):
         if name not in by_cell:
             names = ", ".join(exercise.answer.name for exercise in master.exercises)
             raise CourseError(f"{part} has no exercise {name!r}. It has: {names}.")
     after = (before | {by_cell[name] for name in void}) - {by_cell[name] for name in unvoid}
-    if not any(e.points for e in master.exercises if e.answer.name not in after):
+    worth = {by_cell[cell.name] for cell in master.graded if cell.points}
+    for name in after - before - worth - {e.answer.name for e in master.exercises if e.points}:
+        opened.course.warn(f"{name} has no points of its own. To void a test, name that test.")
+    if not voiding(master, after).max_score:
         raise CourseError("That would leave no points. Give the part a weight of 0 instead.")
     for name in sorted(before ^ after):
         opened.ledger.add(Voided(part=part, source=SOURCE, exercise=name, is_void=name in after))

@@ -78,6 +78,8 @@ def _explained(title: str, test: CellRun, failed: list[CellRun]) -> Verdict:
     is_stub = any(run.error == ("NotImplementedError", "") for run in failed)
     if kind == "NotImplementedError" or is_stub and kind == "NameError":
         return Verdict(title, NOT_ATTEMPTED, "Not attempted.")
+    if kind == "CheckFailed":  # one of our checks, which has given its verdict as the message
+        return Verdict(title, WRONG, "It fails a check.", example={"verdict": message[:2000]})
     if kind == "AssertionError":
         text = f"Your answer fails this test. {message[:LONGEST_MESSAGE]}".strip()
     elif _is_hidden(test.cell) and kind != "NameError":

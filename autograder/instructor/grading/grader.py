@@ -24,10 +24,15 @@ from ..stored import digest
 from . import with_checks
 from .in_kernel import Files, KernelJudge, outputs_for_markers
 from .judging import Judge
+from .plain_tests import ONLY_BESIDE_THE_ANSWER
 from .records import Findings, Record
 from .remembering import Memory
 
 CHECK_THE_LIMITS = "Check the master, and the limits in nbgrader_config.py."
+USE_A_KERNEL = (
+    "From there, a test can give an answer only data, and sees only copies of data. Have the "
+    'answer return what the test needs, or set c.Grading.method = {{"{}": "nbgrader"}}.'
+)
 LARGE_CLASS = 30  # in which somebody will import scikit-learn
 
 
@@ -122,22 +127,29 @@ class Grader:
         """Return a paragraph on each test that the master's own solution does not pass."""
         try:
             if self.master.is_ordinary:
-                verdicts = self._kernel_judge.solution_verdicts
+                found = Findings(self._kernel_judge.solution_verdicts)
             else:
-                verdicts = self._findings(Work.solution_of(self.master), is_solution=True).verdicts
+                found = self._findings(Work.solution_of(self.master), is_solution=True)
         except CannotFinish as cause:
             fault = f"The master's own solution cannot be run: {cause}\n{CHECK_THE_LIMITS}"
             raise BrokenMaster(self.master.assignment, [fault]) from cause
-        return [
-            f"The master's own solution fails {name}:\n{verdict.text()}"
-            for name, verdict in verdicts.items()
-            if verdict.status != RIGHT
-        ]
+        failures = []
+        for name, verdict in found.verdicts.items():
+            if verdict.status == RIGHT:
+                continue
+            lines = [f"The master's own solution fails {name}:", verdict.text()]
+            if found.queries.get(name) == ONLY_BESIDE_THE_ANSWER:
+                lines += [ONLY_BESIDE_THE_ANSWER, USE_A_KERNEL.format(self.master.assignment)]
+            elif verdict.error and verdict.error not in lines[1]:
+                lines.append(verdict.error)
+            failures.append("\n".join(lines))
+        return failures
 
     def verdicts_on_the_release(self) -> dict[str, Verdict]:
         """Return what a student would get for handing in the notebook as they got it."""
-        layout = [cell.id for cell in self.master.cells if cell.kind == "code"]
-        return self._findings(Work(layout=layout), self.master.materials.contents()).verdicts
+        return self._findings(
+            Work.release_of(self.master), self.master.materials.contents()
+        ).verdicts
 
     @functools.cached_property
     def _memory(self) -> Memory | None:

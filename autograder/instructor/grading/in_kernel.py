@@ -26,9 +26,11 @@ class KernelJudge:
 
     def findings(self, work: Work, handed_in: Files) -> Findings:
         """Run a student's notebooks, with the other files that they handed in beside them."""
-        ours = self.master.materials.contents(secret_too=True)
+        ours = self.master.materials.contents_for_tests()
         files = handed_in | {n: ours[n] for n in ours if n not in self.master.students_files}
         found = Findings()
+        if absent := [name for name in self.master.students_files if name not in files]:
+            found.doubts.append(f"{', '.join(absent)} was not handed in.")
         for runs in self._run(work, files):
             found.outputs |= outputs_for_markers(self.master, runs)
             found.doubts += [f"Hit a limit: {run.limit.message}" for run in runs if run.limit]
@@ -93,6 +95,11 @@ class KernelJudge:
         on_solution = self.solution_verdicts.get(test.cell.name)
         if on_solution and on_solution.status != RIGHT:
             return f"The master's own solution fails it too ({on_solution.message})."
+        if statement := queries.given_since(test.cell, self.master, work):
+            return (
+                f"The test needs `{statement}`, which this student's edition may have lacked. In a "
+                "read-only cell, it would run for everyone."
+            )
         has_ended = not (test.error or test.limit)
         if has_ended and cell_scores.credit(test, self._solved.get(test.cell.id)) is None:
             return verdict.message
@@ -101,13 +108,9 @@ class KernelJudge:
             solved = self._solved.get(run.cell.id)
             if run.error and not (solved and solved.error == run.error):  # that one did no harm
                 failures.append(queries.Failure(parsed(run.cell.source), *run.error))
-        code = [run.cell.source for run in before]
-        raised = queries.Failure(parsed(""), *(test.error or ("", "")))
-        return (
-            queries.cause_behind(test.cell, code, failures, work.python)
-            or queries.cause_in(raised, work.python)
-            or queries.limit_under_load([run.limit for run in (*before, test) if run.limit])
-        )
+        raised = queries.Failure(parsed(""), *test.error) if test.error else None
+        limits_hit = [run.limit for run in (*before, test) if run.limit]
+        return queries.query(test.cell, raised, failures, limits_hit, self.master, work)
 
     def _exercise_of(self, test: Cell) -> ExerciseCells:
         return next(e for e in self.master.exercises if test in e.every_test)

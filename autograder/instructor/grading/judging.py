@@ -1,5 +1,6 @@
 """Running the master's test cells against one student's notebook. No student code runs here."""
 
+import ast
 import traceback
 from collections.abc import Container
 from dataclasses import replace
@@ -10,11 +11,11 @@ from ...checks.outline import Cell, ExerciseCells
 from ...checks.running import FILENAME, verdict_on_result
 from ...checks.session import Session
 from ...checks.verdicts import NOT_ATTEMPTED, RIGHT, WRONG, Verdict
+from ..isolation.code import parsed
 from ..isolation.remote import CannotFinish, RemoteNotebook
 from ..master import Master
 from ..own_problems import variable
 from .namespace import Namespace, Undefined, in_words
-from .obstacles import Obstacles
 
 GAVE_NO_ID = (
     "Not attempted: each student has their own problem here, and this notebook gives no student "
@@ -42,13 +43,9 @@ class Judge:
             replace(cell, released=own["problem"]) if own and cell is exercise.problem else cell
             for cell in self.master.cells
         ]
-        obstacles = Obstacles(test, self._namespace, student) if is_solution else None
         verdict = self._run(test, exercise, student, Session(self.seed, cells), is_solution)
         if student.cannot_finish:  # even if the test has caught it
             raise student.cannot_finish
-        if obstacles and (cause := obstacles.find()):
-            message = "This test cell cannot be run as Jupyter would run it."
-            return Verdict(exercise.title, WRONG, message, example={"cause": cause})
         return _with_first_cause(replace(verdict, **own), student)
 
     def _own_problem(self, exercise: ExerciseCells, student: RemoteNotebook) -> dict[str, Any]:
@@ -91,12 +88,12 @@ class Judge:
         heard = list(session.verdicts.values())
         title = heard[0].title if heard else exercise.title
         if failure:
-            return replace(failure, title=title)
+            return replace(failure, title=title, is_from_own_code=failure.status == WRONG)
         if scored := verdict_on_result(title, result, test.points or 0):
-            return scored
+            return replace(scored, is_from_own_code=True)
         if heard:
             return heard[0]
-        if self._namespace.has_asserted:
+        if _tests_something(test):
             return Verdict(title, RIGHT, "Right.")
         return Verdict(title, WRONG, "This test cell ran no check and no assert.")
 
@@ -127,6 +124,12 @@ class Judge:
         )
         caught = getattr(error.__context__, "observation", None)  # the test raised in its place
         return caught.noted_in(verdict) if caught else verdict
+
+
+def _tests_something(test: Cell) -> bool:
+    """Whether a cell has anything that a wrong answer could fail on. A bare name has not."""
+    nodes = ast.walk(ast.parse(parsed(test.source).source))
+    return any(isinstance(node, ast.Assert | ast.Raise | ast.Call | ast.Compare) for node in nodes)
 
 
 def _without_id(exercise: ExerciseCells, student: RemoteNotebook) -> Verdict:

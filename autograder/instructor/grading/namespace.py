@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...checks.outline import ANSWER, DEMO, SETUP, TEST, Cell
-from ...checks.running import ASSERTED, run_cell
+from ...checks.running import run_cell
 from ...checks.session import SESSION, Session
 from ..errors import CourseError
 from ..isolation.code import parsed
@@ -40,8 +40,6 @@ class Namespace:
         self.globals: dict[str, Any] = {}
         self.answers: set[str] = set()  # the names of the answers above the present cell
         self.student: RemoteNotebook | None = None
-        self.failure = ""  # in words, of the first given statement that failed to bind a name
-        self.on_look_up: Callable[[str, Any], None] | None = None  # hears what the student sent
         self._builtins = _Builtins(self._look_up)
         self._compiler = codeop.Compile()
         self._next = 0  # the place of the next cell
@@ -74,17 +72,12 @@ class Namespace:
     def run_test(self, test: Cell, session: Session) -> Any:
         """Run the test cell that `go_to` has reached, and return its result."""
         self._next += 1
-        self.globals |= {SESSION: session, ASSERTED: []}
+        self.globals[SESSION] = session
         return run_cell(parsed(test.source).source, self.globals, self._compiler)
-
-    @property
-    def has_asserted(self) -> bool:
-        """Whether an assert has passed in the last test cell."""
-        return bool(self.globals.get(ASSERTED))
 
     def _start_again(self) -> None:
         """Go back to just above the first answer, with nothing left of any student."""
-        self.student, self.answers, self.failure = None, set(), ""
+        self.student, self.answers = None, set()
         self._next = next(i for i, cell in enumerate(self.cells) if cell.role in (ANSWER, TEST))
         self._builtins.update(vars(builtins), display=lambda *args, **kwargs: None)
         self.globals.clear()
@@ -112,8 +105,6 @@ class Namespace:
             except Exception as error:
                 if cell.role == SETUP and self.student is None:
                     raise CourseError(f"The master's set-up fails: {in_words(error)}") from error
-                if statement.binds & self._used and not self.failure:
-                    self.failure = f"`{text[:100]}` fails in the grader: {in_words(error)}"
 
     def _leave_to_student(self, names: set[str]) -> None:
         for name in names:
@@ -126,8 +117,6 @@ class Namespace:
         seen = self.student.look_up(name, name in self.answers) if self.student else None
         if seen is None or seen.problem:
             raise Undefined(f"name {name!r} is not defined", name=name)
-        if self.on_look_up:
-            self.on_look_up(name, seen.value)
         return seen.value
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...checks.outline import TASK, TEST, Cell
-from ...checks.verdicts import RIGHT, Verdict
+from ...checks.verdicts import Verdict
 from ..intake.work import Work
 
 
@@ -49,5 +49,4 @@ class Record:
             return None if self.work.answer(cell.name) else 0
         if cell.name not in self.verdicts:  # the test was added afterwards
             return None
-        verdict = self.verdicts[cell.name]
-        return cell.points if verdict.status == RIGHT else verdict.partial_credit
+        return self.verdicts[cell.name].earned_of(cell.points or 0)

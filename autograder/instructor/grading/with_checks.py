@@ -4,7 +4,7 @@ import contextlib
 import io
 
 from ...checks.observing import Observation
-from ...checks.outline import DEMO, TEST
+from ...checks.outline import TEST
 from ...checks.running import SCORE_OUT_OF_RANGE
 from ...checks.verdicts import NOT_ATTEMPTED, RIGHT, Verdict
 from ..intake.work import Work
@@ -13,7 +13,7 @@ from ..isolation.code import parsed
 from ..isolation.remote import RemoteNotebook
 from ..isolation.starting import Starter
 from ..master import Master
-from . import queries
+from . import plain_tests, queries
 from .judging import Judge
 from .records import Findings
 
@@ -24,13 +24,17 @@ def findings(
     """Each test is judged where it stands and, if it fails there, after the last cell."""
     verdicts: dict[str, Verdict] = {}
     notebooks: list[RemoteNotebook] = []
+    past_a_limit: set[str] = set()  # the tests that are not to be waited for again
 
     def go_through(notebook: RemoteNotebook, may_retry: bool) -> None:
         notebooks.append(notebook)
         with contextlib.closing(notebook):
             for name in notebook.tests():
                 if name not in verdicts or may_retry and verdicts[name].status != RIGHT:
+                    before = len(notebook.limits_hit)
                     new = judge.verdict(name, notebook, work.needs_id, is_solution)
+                    if new.status != RIGHT and len(notebook.limits_hit) > before:
+                        past_a_limit.add(name)
                     verdicts[name] = min(verdicts.get(name, new), new, key=rank)
 
     with contextlib.redirect_stdout(io.StringIO()), master.materials.within_reach():
@@ -49,7 +53,15 @@ def findings(
     limits_hit = [seen for notebook in notebooks for seen in notebook.limits_hit]
     found = Findings({t.name: verdicts[t.name] for e in master.exercises for t in e.tests})
     found.doubts = [f"Hit a limit: {seen.message}" for seen in limits_hit]
-    found.queries = _queries(master, work, found.verdicts, notebooks, limits_hit)
+    disputed = {}
+    ended = {n: v for n, v in verdicts.items() if v.status == RIGHT or n not in past_a_limit}
+    for name, own in plain_tests.verdicts(master, starter, work, ended).items():
+        outside = ended[name]
+        if own.earns_less_than(outside):
+            found.verdicts[name] = own
+        elif outside.earns_less_than(own):
+            disputed[name] = plain_tests.ONLY_BESIDE_THE_ANSWER
+    found.queries = _queries(master, work, found.verdicts, notebooks, limits_hit) | disputed
     return found
 
 
@@ -78,7 +90,6 @@ def _queries(
         for notebook in notebooks
         for code, seen in notebook.failed
     ]
-    code = [cell.source for cell in work.code] + [c.source for c in master.having(DEMO, TEST)]
     found = {}
     for exercise in master.exercises:
         for test in exercise.tests:
@@ -86,11 +97,7 @@ def _queries(
             if not queries.has_lost_points(test, verdict, work.answer(exercise.answer.name)):
                 continue
             raised = queries.Failure(parsed(""), verdict.error_type, verdict.error)
-            cause = (
-                queries.cause_behind(test, code, failures, work.python)
-                or queries.cause_in(raised, work.python)
-                or queries.limit_under_load(limits_hit)
-            )
+            cause = queries.query(test, raised, failures, limits_hit, master, work)
             if verdict.error_type == SCORE_OUT_OF_RANGE:
                 cause = verdict.error
             if cause:

@@ -17,8 +17,9 @@ from ...checks.outline import (
     WRITTEN,
     WRITTEN_STUB,
     Cell,
+    defined_names,
 )
-from ..master import Master, defined_names, defines, squeezed, wordings
+from ..master import Master, defines, squeezed, wordings
 from ..own_problems import id_of_id_cell
 from . import earlier, written
 from .following import Following

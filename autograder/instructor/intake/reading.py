@@ -17,6 +17,8 @@ from . import entries
 from .entries import Entry
 
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+# What Canvas or a browser puts into the name of a file that it has seen before.
+COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))(?=\.py$)")
 CONFLICT = re.compile(rb"(?m)^(<{7}|\|{7}|={7}|>{7})(?=\s|$)")
 
 
@@ -99,7 +101,9 @@ def files_beside(folder: Path) -> dict[str, bytes]:
             ):
                 with suppress(*entries.READ_ERRORS):
                     files["/".join(path)] = entry.read()
-        return files
+    for name in sorted(files, key=lambda name: (len(name), name), reverse=True):  # highest first
+        files.setdefault(COPY_NUMBER.sub("", name), files[name])
+    return files
 
 
 def _is_notebook(entry: Entry) -> bool:

@@ -45,6 +45,11 @@ class Work:
         return cls(cells=cells, layout=layout)
 
     @classmethod
+    def release_of(cls, master: Master) -> "Work":
+        """Return the work in a notebook that is as it was handed out: none."""
+        return cls(layout=[cell.id for cell in master.cells if cell.kind == "code"])
+
+    @classmethod
     def joined(cls, works: dict[str, "Work"]) -> "Work":
         """Return the work in several notebooks, given by their names, as one."""
         whole = cls(", ".join(work.file for work in works.values() if work.file))

@@ -3,8 +3,8 @@
 import difflib
 import re
 
-from ...checks.outline import ANSWER, PROSE, TASK, WRITTEN, Cell
-from ..master import Master, defined_names
+from ...checks.outline import ANSWER, PROSE, TASK, WRITTEN, Cell, defined_names
+from ..master import Master
 from .work import OwnCell, Work
 
 SHORT_EDIT, LONG_NOTE = 3, 20  # words

@@ -108,7 +108,7 @@ def _statement(node: ast.stmt) -> Code:
         changes=frozenset() if is_definition else frozenset(_changed_in_place(node)) - {""},
     )
     if "get_ipython" in code.uses:
-        return _in_turn(text, text, [code, *_inside_magics(node)])
+        return _in_turn(text, text, [code, *inside_magics(node)])
     return code
 
 
@@ -121,7 +121,7 @@ def _loop_variables(statement: ast.stmt) -> set[str]:
     return bound - {node.id for node in ast.walk(statement.iter) if isinstance(node, ast.Name)}
 
 
-def _inside_magics(statement: ast.stmt) -> Iterator[Code]:
+def inside_magics(statement: ast.stmt) -> Iterator[Code]:
     """Yield the code that a magic such as `%%time` is given, which Python sees as a string."""
     for call in ast.walk(statement):
         match call:

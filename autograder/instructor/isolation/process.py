@@ -18,7 +18,15 @@ WATCH_EVERY = 0.2
 WAITING_SHARE = 0.02  # so that code which is stopped or stuck for good still comes to an end
 QUEUED_SHARE = 0.2  # if that makes up so much of a limit, the limit was hit under load
 CRASHED = "Your code ended or crashed its Python process."
-TEXT_FIELDS = ("problem", "message", "error_type", "line", "printed", "undefined_name")
+TEXT_FIELDS: tuple[str, ...] = (
+    "problem",
+    "message",
+    "error_type",
+    "built_in_type",
+    "line",
+    "printed",
+)
+TEXT_FIELDS += ("undefined_name",)
 
 
 class Process:

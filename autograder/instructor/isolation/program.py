@@ -4,10 +4,11 @@ import ast
 import builtins
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...checks.outline import ANSWER, DEMO, SETUP, TEST
+from ...checks.outline import ANSWER, DEMO, SETUP, TEST, Cell
+from ...checks.running import result_expression
 from ..intake.matching import continued
 from ..intake.work import OWN, OwnCell, Work
 from ..master import Master, given
@@ -20,6 +21,8 @@ SAFE_TO_FORK = ("autograder", "numpy", "scipy")  # importing these leaves no thr
 # These take seconds to import and slow every fork, so they are ready only for code that names one.
 HEAVY = ("sklearn.metrics", "sklearn.feature_extraction.text", "scipy.stats")
 NAMES_HEAVY = re.compile(r"sklearn|scipy.*\bstats\b")
+CALLS_A_CHECK = re.compile(r"(check|lesson)\.\w+\(")
+RESULT = "__bayes_course_result__"  # that of the last test cell that the student's process ran
 # IPython's names for earlier cells and their results, other than `_`, `__` and `___`.
 HISTORY = re.compile(r"In|Out|_[io]h|_i{1,3}|_i?\d+")
 
@@ -37,8 +40,11 @@ class Step:
     is_test_code: bool = False  # a test cell as students have it, which the grader runs as well
 
 
-def as_in_jupyter(master: Master, work: Work) -> list[Step]:
-    """The notebook from the top, with each test where it stands, as Run All would go through it."""
+def as_in_jupyter(master: Master, work: Work, with_tests: Container[str] = ()) -> list[Step]:
+    """The notebook from the top, with each test where it stands, as Run All would go through it.
+
+    The student's process itself runs the tests in `with_tests`.
+    """
     known, own = {cell.id: cell for cell in master.cells}, iter(work.code)
     test_lines = {
         s: t.name for t in master.having(TEST) for s in parsed(t.released).statements[-1:]
@@ -50,12 +56,16 @@ def as_in_jupyter(master: Master, work: Work) -> list[Step]:
             cell = next(own)
             code = parsed(cell.source)
             tests = {i: test_lines[s] for i, s in enumerate(code.statements) if s in test_lines}
+            if with_tests:
+                tests = {}
             role = DEMO if cell.edits and cell.source in master.former_code else ""
             steps.append(Step(code, cell.answers, role, tests, count=count))
             continue
         original = known[place]
         code = parsed(original.released)
-        if original.role == TEST:
+        if original.role == TEST and original.name in with_tests:
+            steps += _running(original, count)
+        elif original.role == TEST:
             has_run = steps and original.name in steps[-1].tests.values()  # in an edited copy
             steps.append(Step(NOTHING, role=TEST, tests={} if has_run else {0: original.name}))
             steps.append(Step(code, role=DEMO, count=count, is_test_code=True))
@@ -70,7 +80,7 @@ def as_in_jupyter(master: Master, work: Work) -> list[Step]:
     return setup + _without_idle_demonstrations(master, former + steps)
 
 
-def after_the_last_cell(master: Master, work: Work) -> list[Step]:
+def after_the_last_cell(master: Master, work: Work, with_tests: Container[str] = ()) -> list[Step]:
     """For a notebook that was run out of order: all that is given, their cells, then the tests."""
     stubs = [
         Step(parsed(given(c)), role=ANSWER)
@@ -89,11 +99,31 @@ def after_the_last_cell(master: Master, work: Work) -> list[Step]:
     for cell in master.cells:
         edited = [parsed(copy.source) for copy in work.code if copy.edits == cell.id]
         optional += edited or ([parsed(cell.source)] if cell.role == DEMO else [])
-    demos = needed(optional, by=[step.code for step in _setup(master) + stubs + early + late])
+    tests = [Step(NOTHING, role=TEST, tests={0: test.name}) for test in master.having(TEST)]
+    if with_tests:
+        tests = [
+            s for test in master.having(TEST) if test.name in with_tests for s in _running(test)
+        ]
+    others = _setup(master) + stubs + early + late + tests
+    demos = needed(optional, by=[step.code for step in others])
     opening = [*_setup(master), *stubs, *(Step(code, role=DEMO) for code in demos)]
     again = [replace(step, must_work=False) for step in opening if early]  # after a `%reset`, say
-    tests = [Step(NOTHING, role=TEST, tests={0: test.name}) for test in master.having(TEST)]
     return opening + early + again + late + tests
+
+
+def has_own_code(test: Cell) -> bool:
+    """Whether a test cell does anything but call checks."""
+    return not all(CALLS_A_CHECK.match(text) for text in parsed(test.source).statements)
+
+
+def _running(test: Cell, count: int = 0) -> list[Step]:
+    """Return the steps that run a test cell and keep its result, and then stop to judge it."""
+    code = parsed(test.source)
+    lines = [f"{RESULT} = None", *code.statements]
+    if last := result_expression(code.source):
+        lines[-1] = f"{RESULT} = ({ast.unparse(last)})"
+    running = Step(parsed("\n".join(lines)), [test.name], TEST, count=count)
+    return [running, Step(NOTHING, role=TEST, tests={0: test.name})]
 
 
 def is_straightforward(master: Master, work: Work, steps: list[Step]) -> bool:
@@ -224,12 +254,9 @@ def _uses_history(names: set[str]) -> bool:
 @functools.lru_cache(maxsize=512)
 def _last_expression(code: Code) -> ast.expr | None:
     """Return the expression that gives a cell its result, if it can have one."""
-    if not code.statements or code.source.rstrip().endswith(";"):
+    if not code.statements or code.statements[-1].startswith("print("):
         return None
-    last = ast.parse(code.statements[-1]).body[0]
-    if isinstance(last, ast.Expr) and not code.statements[-1].startswith("print("):
-        return last.value
-    return None
+    return result_expression(code.source)
 
 
 def _joined(cells: list[OwnCell]) -> list[Step]:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ...checks.check import OUR_PACKAGE
 from ...checks.observing import Observation, Rules
-from ...checks.outline import DEMO, SETUP
+from ...checks.outline import DEMO, SETUP, TEST
 from ...checks.plain import overwrite
 from ...checks.trials import Remote
 from ..master import Master
@@ -27,10 +27,6 @@ class CannotFinish(Exception):
     """Grading must stop, so that any score would not be a real one."""
 
 
-class NotPlain(TypeError):
-    """A test has tried to give an answer something that cannot be sent to its process."""
-
-
 class RemoteNotebook:
     """Runs no further than the test that is being judged, and only when that test asks for it."""
 
@@ -41,7 +37,10 @@ class RemoteNotebook:
         steps: list[Step],
         used: float = 0,
         restores: bool = False,
+        files: dict[str, bytes] | None = None,
     ) -> None:
+        """`files` lie beside the notebook. By default they are those of the handout."""
+        self.files = master.materials.contents() if files is None else files
         self.starter, self.master, self.steps = starter, master, steps
         self.names = Names(master)
         self.preparation = preparation(master, steps)
@@ -54,9 +53,7 @@ class RemoteNotebook:
         self.missing: dict[str, tuple[str, Observation]] = {}  # why a name was never bound
         self.failed: list[tuple[Code, Observation]] = []  # each statement that did, in order
         self.limits_hit: list[Observation] = []
-        # These two are raised into a test cell, which may catch them.
-        self.cannot_finish: CannotFinish | None = None
-        self.not_plain: NotPlain | None = None
+        self.cannot_finish: CannotFinish | None = None  # a test cell may have caught it
         self.changed_arguments, self.restores = False, restores
         self._used = used
 
@@ -77,8 +74,7 @@ class RemoteNotebook:
         while True:
             if self.process is None or self.process.closed.is_set():
                 self._used, self.stand_ins, self.done = self.used, {}, 0
-                materials = self.master.materials.contents()
-                self.process = Process(self.starter, self.preparation, materials)
+                self.process = Process(self.starter, self.preparation, self.files)
             if self.done == len(self.due):
                 break
             self.done += 1
@@ -117,14 +113,7 @@ class RemoteNotebook:
         def stand_in(number: int) -> StandIn:
             return self.stand_ins.setdefault(number, StandIn(self, process, number))
 
-        return process.ask(action, rules, args, self._number_of, stand_in)
-
-    def _number_of(self, value: Any) -> int:
-        if not isinstance(value, StandIn):
-            kind = type(value).__name__
-            self.not_plain = NotPlain(f"A test can give an answer only plain data, not {kind}.")
-            raise self.not_plain
-        return value._number
+        return process.ask(action, rules, args, _number_of, stand_in)
 
     def _stop(self, cause: str) -> NoReturn:
         self.cannot_finish = CannotFinish(cause)
@@ -148,7 +137,7 @@ class RemoteNotebook:
         seen = None
         # One line that is not Python may be a magic without its `%`. Only their IPython can tell.
         if step.code.statements or is_one_line(code.typed):
-            rules = Rules(is_large=step.role in (SETUP, DEMO), traced=False)
+            rules = Rules(is_large=step.role in (SETUP, DEMO, TEST), traced=False)
             where = f"<cell {number}>", step.code.typed, statement, step.count
             seen = self.ask(process, "run", rules, *where, self._is_given(step, code), code.binds)
         if seen is None or code.syntax_error and seen.error_type in SYNTAX_ERRORS:
@@ -236,6 +225,12 @@ class StandIn(Remote):
         return self._operate("isinstance", instance, self)
 
 
+def _number_of(value: Any) -> int:
+    if not isinstance(value, StandIn):
+        raise TypeError(f"A test can give an answer only plain data, not {type(value).__name__}.")
+    return value._number
+
+
 def is_lost(value: Any) -> bool:
     """Whether this stands in for an object of a process that has ended."""
     return isinstance(value, StandIn) and value._process.closed.is_set()
@@ -245,7 +240,7 @@ def _value(seen: Observation) -> Any:
     """Raise as the answer did, so that a test can expect a ValueError."""
     if not seen.problem:
         return seen.value
-    kind = getattr(builtins, seen.error_type, None)
+    kind = getattr(builtins, seen.built_in_type or seen.error_type, None)
     is_simple = (
         isinstance(kind, type) and issubclass(kind, Exception) and "Unicode" not in kind.__name__
     )

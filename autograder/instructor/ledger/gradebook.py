@@ -23,6 +23,8 @@ from nbgrader.api import (
 )
 
 from ..course import Course
+from ..grading.records import Record
+from ..intake import read_submission
 from ..master import Master
 from . import gradebook_rows as rows
 from .attempts import attempts
@@ -35,7 +37,7 @@ from .events import (
     Scored,
 )
 from .gradebook_rows import Row, Submission
-from .marks import Box
+from .marks import Box, answer_digests
 from .outcomes import PartResults, Result
 from .results import voided, without_voided
 from .store import Ledger, Stamp
@@ -146,8 +148,32 @@ class _Reader:
         if note and own and own["submission"] == submission.assignment["id"]:
             self.put = {name: Put(*fields) for name, fields in own["cells"].items()}
             self.up_to, self.is_old = note["up_to"], is_old
+        elif note is None and (put := self._under_stock_nbgrader()):
+            self.put, self.up_to, self.is_old = put, 0, False
+            self._shown = []  # that is where these come from
         else:  # we did not write these rows, so nothing tells what they are for
             self.put, self.up_to, self.is_old = {}, 0, True
+
+    def _under_stock_nbgrader(self) -> dict[str, Put]:
+        """Return what its Formgrader showed, for a gradebook that we have never written to."""
+        part, limits = self.master.assignment, self.course.limits
+        made = attempts(self.ledger, part, self.student)
+        if (
+            not made
+            or self.ledger.last(GradebookWritten, part)
+            or not self._shown
+            or any(self._shown)
+        ):
+            return {}
+        folder = self.course.folder("autograded", part, self.student)
+        work = read_submission(folder, self.master, [], limits)
+        if work.flag:
+            return {}
+        put = {}
+        for name, answer in answer_digests(self.master, Record(work), made[-1]).items():
+            points = next((cell.points for cell in self.master.graded if cell.name == name), None)
+            put[name] = Put(answer, points, self.submission.grades.get(name, {}).get("auto_score"))
+        return put
 
     def read(self) -> None:
         part, up_to, put, submission = self.master.assignment, self.up_to, self.put, self.submission

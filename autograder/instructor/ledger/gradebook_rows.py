@@ -218,6 +218,7 @@ def _register_notebook(book: Gradebook, master: Master) -> None:
     _remove(book, [cell for cell in notebook.grade_cells if cell.name not in graded])
     _remove(book, [cell for cell in notebook.task_cells if cell.name not in tasks])
     _remove(book, [cell for cell in notebook.solution_cells if cell.name not in answers])
+    book.db.commit()
     for cells, present, update in (
         (graded, notebook.grade_cells, book.update_or_create_grade_cell),
         (tasks, notebook.task_cells, book.update_or_create_task_cell),

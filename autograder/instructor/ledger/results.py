@@ -126,9 +126,14 @@ def voided(ledger: Ledger, part: str) -> set[str]:
 
 
 def without_voided(master: Master, ledger: Ledger) -> Master:
-    """The master, with every cell of a voided exercise worth 0."""
-    void = voided(ledger, master.assignment)
+    """The master, with every cell that has been voided worth 0."""
+    return voiding(master, voided(ledger, master.assignment))
+
+
+def voiding(master: Master, void: set[str]) -> Master:
+    """Return the master with these tests, and all cells of these exercises, worth 0."""
     names = {cell.name for e in master.exercises if e.answer.name in void for cell in e.graded}
+    names |= void & {cell.name for cell in master.graded}
     cells = [replace(cell, points=0.0) if cell.name in names else cell for cell in master.cells]
     return replace(master, cells=cells, exercises=outline(cells)[1])
 
@@ -270,7 +275,9 @@ class _Scorer:
                 else:
                     earned = record.credit(cell)
                 mark = (
-                    None if exercise.answer.name in void else standing(scores[name], answer, theirs)
+                    None
+                    if void & {exercise.answer.name, name}
+                    else standing(scores[name], answer, theirs)
                 )
                 said = standing(comments[name], answer, theirs)
                 boxes[name] = Box(answer, cell.points, earned, mark, said)

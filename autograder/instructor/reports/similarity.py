@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ...checks.outline import ANSWER
+from ...checks.outline import ANSWER, defined_names
 from ...checks.verdicts import LOCATED
 from .. import cache
 from ..course import Course
@@ -17,7 +17,7 @@ from ..intake.matching import continued
 from ..intake.work import OwnCell, Work
 from ..ledger.outcomes import Result
 from ..lms import platforms
-from ..master import Master, defined_names, defines, without_markers
+from ..master import Master, defines, without_markers
 from ..package import files_used_by
 from ..tables import write_table
 from . import evidence, traits

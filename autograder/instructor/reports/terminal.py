@@ -34,11 +34,12 @@ def summarise(report: ClassReport) -> None:
     if moves := report.moves_told():
         print("", *map(printable, moves), sep="\n", flush=True)
     stale = sum(result.status == Status.NOT_GRADED for result in everyone)
+    to_mark = sum(bool(result.to_mark - result.queries.keys()) for result in everyone)
     console.print(
         f"\n{len(everyone)} handed in: {report.regraded} graded in this run, "
         f"{len(everyone) - len(report.scored) - stale} flagged, "
         f"{f'{stale} still to grade, ' if stale else ''}"
-        f"{sum(bool(s.to_mark) for s in everyone)} with answers to mark in Formgrader, "
+        f"{to_mark} with answers to mark in Formgrader, "
         f"{sum(bool(s.repairs or s.doubts) for s in everyone)} with notes in the report."
     )
     console.print(f"Graded {report.master.method.in_words}.")

@@ -4,7 +4,6 @@ import io
 import json
 import math
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from .... import files
-from ....checks.outline import TEST, Cell
+from ....checks.outline import TEST
 from ....corpus import archive
 from ...course import Course
 from ...datasets import Dataset, Newsgroups, dataset_of
@@ -42,8 +41,6 @@ def write(course: Course, assignment: str) -> list[str]:
     asked = Container(**course.settings.gradescope)
     if not (tests := [test.name for test in master.having(TEST)]):
         raise CourseError(f"{assignment} has no test cell, so it needs no autograder.")
-    if master.is_ordinary:  # in a kernel, a cell that is all hidden would pass
-        tests = [test.name for test in master.having(TEST) if _checks_something(test)]
     dataset, others = dataset_of(master), course.other_masters(assignment)
     dataset.prepare()  # refuses a damaged archive, and keeps counting out of the rehearsal
     bundle = Bundle(master, others, course.seed(), course.limits, dataset.name, asked, tests)
@@ -61,11 +58,6 @@ def write(course: Course, assignment: str) -> list[str]:
         f"Grading the solution took {seen.peak_mb:.0f} MB and {seen.seconds:.0f} s here.",
         *advice(bundle.container),
     ]
-
-
-def _checks_something(test: Cell) -> bool:
-    """Whether a test cell's released text has a line that is neither blank nor a comment."""
-    return bool(re.search(r"(?m)^ *[^\s#\"']", test.released))
 
 
 def container_for(seen: Rehearsal, asked: Container) -> Container:

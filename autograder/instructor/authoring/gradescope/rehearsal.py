@@ -18,7 +18,7 @@ from .rounds import full_round, visible_round
 class Rehearsal:
     peak_mb: float
     seconds: float  # on a processor
-    visible: list[str]  # the test cells that pass without their hidden lines
+    visible: list[str]  # the test cells that check an answer without their hidden lines
 
 
 def rehearse(root: Path, bundle: Bundle) -> Rehearsal:
@@ -29,4 +29,7 @@ def rehearse(root: Path, bundle: Bundle) -> Rehearsal:
         visible = visible_round(bundle, sandbox, work)
         visible.verdicts = {name: v for name, v in visible.verdicts.items() if v.status == RIGHT}
         full_round(bundle, sandbox, work, visible)
-    return Rehearsal(memory.peak_mb, sum(psutil.Process().cpu_times()[:4]), [*visible.verdicts])
+    seconds = sum(psutil.Process().cpu_times()[:4])
+    blank = visible_round(bundle, sandbox, Work.release_of(bundle.master)).verdicts
+    telling = [name for name in visible.verdicts if blank[name].status != RIGHT]
+    return Rehearsal(memory.peak_mb, seconds, telling)

@@ -32,9 +32,9 @@ def visible_round(
     bundle: Bundle, sandbox: Sandbox, work: Work, folder: Path | None = None
 ) -> Record:
     texts = {t.name: t.released for t in bundle.master.having(TEST)}
-    record = ProvenGrader(_with_tests(bundle.master, texts), sandbox, PUBLIC_SEED).grade(
-        work, folder=folder
-    )
+    master = _with_tests(bundle.master, texts)
+    master.materials = replace(master.materials, for_tests=[])
+    record = ProvenGrader(master, sandbox, PUBLIC_SEED).grade(work, folder=folder)
     shown = {name: verdict for name, verdict in record.verdicts.items() if name in bundle.visible}
     return replace(record, verdicts=shown)
 

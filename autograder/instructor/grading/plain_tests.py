@@ -1,0 +1,96 @@
+"""Running a test's own code, such as its asserts, among the student's cells, as Jupyter does.
+
+In the grader, a test has only copies of what an answer returns. There it cannot see, say, that two
+lists are one and the same. Here it can, but the student's code could tamper with it. So a test with
+code of its own runs in both places, and must pass in both.
+"""
+
+import contextlib
+from collections.abc import Iterator
+
+from ...checks.outline import TEST, Cell, ExerciseCells
+from ...checks.running import verdict_on_result
+from ...checks.verdicts import RIGHT, WRONG, Verdict
+from ..intake.work import Work
+from ..isolation import program
+from ..isolation.code import parsed
+from ..isolation.names import Names
+from ..isolation.remote import RemoteNotebook
+from ..isolation.starting import Starter
+from ..master import Master
+from . import queries
+
+ONLY_BESIDE_THE_ANSWER = (
+    "It passes among the notebook's own cells, as in Jupyter, but not when it is run from outside."
+)
+
+
+def verdicts(
+    master: Master, starter: Starter, work: Work, outside: dict[str, Verdict]
+) -> dict[str, Verdict]:
+    """Return the verdicts on the tests that have code of their own, run in the student's process.
+
+    `outside` has the grader's verdicts on the tests to run. No verdict is returned where that one
+    stands whatever happens here, as when a check has failed.
+    """
+    exercises = {test.name: e for e in master.exercises for test in e.tests}
+    to_run = {
+        t.name: t for t in master.having(TEST) if t.name in outside and program.has_own_code(t)
+    }
+    tests = {
+        name: test
+        for name, test in to_run.items()
+        if outside[name].status == RIGHT or outside[name].is_from_own_code
+        if not (_uses_rebound_name(test, master, work) or queries.given_since(test, master, work))
+    }
+    found: dict[str, Verdict] = {}
+    for order in (program.as_in_jupyter, program.after_the_last_cell):
+        waiting = {n for n in tests if n not in found or found[n].earns_less_than(outside[n])}
+        if not waiting:
+            break
+        steps = order(master, work, with_tests=to_run)
+        for name, notebook in _at_each_test(master, starter, steps, waiting):
+            verdict = _verdict(tests[name], exercises[name], notebook)
+            if name not in found or found[name].earns_less_than(verdict):
+                found[name] = verdict
+        if program.is_straightforward(master, work, order(master, work)) and len(found) == len(
+            tests
+        ):
+            break
+    return found
+
+
+def _at_each_test(
+    master: Master, starter: Starter, steps: list[program.Step], names: set[str]
+) -> Iterator[tuple[str, RemoteNotebook]]:
+    files, left = master.materials.contents_for_tests(), set(names)
+    with contextlib.closing(RemoteNotebook(starter, master, steps, files=files)) as notebook:
+        for name in notebook.tests():
+            if name in left:
+                yield name, notebook
+                left.remove(name)
+            if not left:
+                break
+
+
+def _verdict(test: Cell, exercise: ExerciseCells, notebook: RemoteNotebook) -> Verdict:
+    """Nothing that the process says reaches the student, since it has seen the hidden test."""
+    result = notebook.look_up(program.RESULT).value
+    failure = notebook.failures.get(test.name)
+    if failure is None:
+        scored = verdict_on_result(exercise.title, result, test.points or 0)
+        return scored or Verdict(exercise.title, RIGHT, "Right.")
+    advice = failure.message.removeprefix("`AssertionError`: ")
+    if advice not in test.source:
+        advice = ""
+    message = f"Your answer fails a further test. {advice}".strip()
+    return failure.noted_in(Verdict(exercise.title, WRONG, message))
+
+
+def _uses_rebound_name(test: Cell, master: Master, work: Work) -> bool:
+    """Whether the student has given one of the lesson's own names another value, as they may."""
+    names = Names(master)
+    given = {name for text in names.given_statements for name in parsed(text).binds}
+    own = [parsed(text) for cell in work.code for text in parsed(cell.source).statements]
+    rebound = {n for code in own if code.source not in names.given_statements for n in code.binds}
+    return bool(parsed(test.source).uses & rebound & given - names.of_any_answer)
