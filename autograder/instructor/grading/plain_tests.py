@@ -51,12 +51,8 @@ def verdicts(
         steps = order(master, work, with_tests=to_run)
         for name, notebook in _at_each_test(master, starter, steps, waiting):
             verdict = _verdict(tests[name], exercises[name], notebook)
-            if name not in found or found[name].earns_less_than(verdict):
+            if verdict and (name not in found or found[name].earns_less_than(verdict)):
                 found[name] = verdict
-        if program.is_straightforward(master, work, order(master, work)) and len(found) == len(
-            tests
-        ):
-            break
     return found
 
 
@@ -73,13 +69,18 @@ def _at_each_test(
                 break
 
 
-def _verdict(test: Cell, exercise: ExerciseCells, notebook: RemoteNotebook) -> Verdict:
-    """Nothing that the process says reaches the student, since it has seen the hidden test."""
+def _verdict(test: Cell, exercise: ExerciseCells, notebook: RemoteNotebook) -> Verdict | None:
+    """Return the verdict on a test that has just run, or None if it hit a limit only here.
+
+    Nothing that the process says reaches the student, since it has seen the hidden test.
+    """
     result = notebook.look_up(program.RESULT).value
     failure = notebook.failures.get(test.name)
     if failure is None:
         scored = verdict_on_result(exercise.title, result, test.points or 0)
         return scored or Verdict(exercise.title, RIGHT, "Right.")
+    if failure.problem == "limit":
+        return None
     advice = failure.message.removeprefix("`AssertionError`: ")
     if advice not in test.source:
         advice = ""
