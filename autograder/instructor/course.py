@@ -10,16 +10,12 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import nbformat
-from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import ComputeChecksums
 from sqlalchemy import make_url
-from traitlets import Bool, TraitError
+from traitlets import TraitError
 from traitlets.config import Config
 
 from .. import files
@@ -27,29 +23,15 @@ from . import cache, source_notebooks
 from .database import open_gradebook
 from .datasets import Dataset, dataset_of
 from .errors import BrokenMaster, CourseError
-from .finishing import add_given_cells, drop_unused_pictures, finish, is_lesson
+from .finishing import add_given_cells, is_lesson
 from .grading.grader import Grader
 from .isolation.sandbox import Sandbox
 from .master import Master
 from .numbering import number_exercises
 from .package import packaged_parts
+from .releasing import releases_of
 from .settings import CONFIG, Settings, load_config
-from .source_notebooks import SILENT
-
-Notebooks = dict[str, NotebookNode]  # by name, without .ipynb
-
-
-class Finish(ComputeChecksums):
-    """Our own last step in making a release."""
-
-    is_lesson = Bool()
-
-    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        if self.is_lesson:
-            finish(nb, self.config)
-        for cell in nb.cells:
-            drop_unused_pictures(cell)
-        return super().preprocess(nb, resources)
+from .source_notebooks import Notebooks
 
 
 def _to_stderr(warning: str) -> None:
@@ -192,34 +174,9 @@ class Course:
 
     @functools.cache  # noqa: B019
     def releases(self, assignment: str) -> dict[str, str]:
-        """Return the students' notebooks by name, made by the steps of `generate_assignment`."""
-        config = copy.deepcopy(self.config)
-        config.merge(Config({"Exporter": {"default_preprocessors": []}}))
-        exporter = NotebookExporter(config=config, optimistic_validation=True, log=SILENT)
-        # `read_sources` has done the work of these, and ours is the one that calls this method.
-        done = ["InstantiateTests", "RegisterCells"]
-        if not self.is_lesson(assignment):
-            done.append("IncludeHeaderFooter")
-        for step in self.config.GenerateAssignment.preprocessors:
-            if getattr(step, "__name__", str(step)).rpartition(".")[2] not in done:
-                exporter.register_preprocessor(step)
-        exporter.register_preprocessor(Finish(config=config, is_lesson=self.is_lesson(assignment)))
-        sources, releases = self.read_sources(assignment), {}
-        for name, source in sources.items():
-            resources = {"nbgrader": {"assignment": assignment, "notebook": name}}
-            try:
-                releases[name] = exporter.from_notebook_node(source, resources)[0]
-            except (RuntimeError, ValueError, TypeError, nbformat.ValidationError) as error:
-                raise BrokenMaster(assignment, self.faults(sources) or [str(error)]) from error
-        return releases
-
-    def faults(self, sources: Notebooks) -> list[str]:
-        """Return all that nbgrader would refuse in these notebooks."""
-        return [
-            f"{name}.ipynb: {fault}"
-            for name, source in sources.items()
-            for fault in source_notebooks.faults_in(source, self.config)
-        ]
+        """Return the students' notebooks by name."""
+        sources = self.read_sources(assignment)
+        return releases_of(assignment, sources, self.config, self.is_lesson(assignment))
 
     @functools.cache  # noqa: B019
     def master(self, assignment: str) -> Master:

@@ -27,6 +27,7 @@ from .errors import CourseError
 from .master import give_ids
 from .stored import file_digest
 
+Notebooks = dict[str, NotebookNode]  # by name, without .ipynb
 SILENT = logging.Logger("nbgrader's steps", logging.CRITICAL)  # we report their errors ourselves
 
 
