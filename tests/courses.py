@@ -91,6 +91,7 @@ def stub_the_checks(monkeypatch):
         return Findings(found)
 
     monkeypatch.setattr(Grader, "_findings", findings)
+    monkeypatch.setattr(Grader, "failures_of_the_solution", lambda grader: [])
     monkeypatch.setattr(Grader, "expect", lambda grader, students: None)
     monkeypatch.setattr(Sandbox, "best", Sandbox)
 

@@ -1,6 +1,5 @@
 """Points that were lost for a cause that may be ours never become a number by themselves."""
 
-import subprocess
 import sys
 from contextlib import contextmanager
 
@@ -114,21 +113,15 @@ def test_any_syntax_may_be_right_in_the_newer_python_that_saved_the_notebook(tmp
 
 
 @contextmanager
-def one_busy_core(rivals):
-    """This process, and all that it starts, must share one core with endless loops."""
-    me = psutil.Process()
-    before, loops = me.cpu_affinity(), []
-    me.cpu_affinity(before[:1])
+def busy(core):
+    """Seven endless loops want this core."""
+    command = [sys.executable, "-S", "-c", "while 1: pass"]
+    loops = [psutil.Popen(command, start_new_session=True) for _ in range(7)]
     try:
-        for _ in range(rivals):
-            loops.append(
-                subprocess.Popen(
-                    [sys.executable, "-S", "-c", "while 1: pass"], start_new_session=True
-                )
-            )
+        for loop in loops:
+            loop.cpu_affinity([core])
         yield
     finally:
-        me.cpu_affinity(before)
         for loop in loops:
             loop.kill()
             loop.wait()
@@ -137,8 +130,8 @@ def one_busy_core(rivals):
 WAITS_FOR_A_THREAD = """
 import os, threading, time
 def work():
-    os.nice(19)
-    while time.thread_time() < 0.1:
+    os.sched_setaffinity(0, [{}])
+    while time.thread_time() < 0.3:
         pass
 def double(x):
     (thread := threading.Thread(target=work)).start()
@@ -148,11 +141,16 @@ def double(x):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs to choose a core")
-def test_waiting_for_a_thread_on_a_busy_machine_is_not_the_students_time(tmp_path):
-    course = course_with(tmp_path, "hw", {"hw": MASTER}, settings="c.Limits.seconds = 1\n")
-    submit(course, "hw", "a", hw=answering(course, WAITS_FOR_A_THREAD))
-    with one_busy_core(1):
-        assert graded(course, part="hw").results[0].grade == 3
+def test_waiting_for_a_thread_on_a_busy_machine_is_not_the_students_time(tmp_path, monkeypatch):
+    course = course_with(tmp_path, "hw", {"hw": MASTER}, settings="c.Limits.seconds = 0.8\n")
+    core = psutil.Process().cpu_affinity()[0]
+    submit(course, "hw", "a", hw=answering(course, WAITS_FOR_A_THREAD.format(core)))
+    grader = Course.at(course).grader(Course.at(course).master("hw"))
+    grader.prove()
+    monkeypatch.setattr(process, "GRACE_SECONDS", 0)
+    with busy(core):
+        record = grader.grade(grader.read(course / "submitted" / "a" / "hw"))
+    assert (record.verdicts["test_double"].status, record.doubts) == ("right", [])
 
 
 def test_a_limit_that_is_hit_while_the_code_gets_no_turn_is_tried_again(tmp_path, monkeypatch):
