@@ -20,6 +20,7 @@ from ..checks.outline import (
 from .own_problems import add_id_cells, hide_tables
 
 OPENING, FETCH = "opening", "fetch-checks"
+POINTS_BLANK = r"\{\{ *(total|code|written|check)_points *\}\}"
 COMING_BACK = (
     "**Coming back?** Your answers are saved, but Python has forgotten them. Choose "
     "Run → Run All Cells (on Colab, Run all), and go on where you stopped."
@@ -47,12 +48,12 @@ def fetching(assignment: str, address: str = "") -> str:
 
 
 def is_lesson(notebook: Any) -> bool:
-    """Whether a master is written for this course: it imports the package, or has an opening."""
+    """Whether a master is written for this course: it uses our package, tag or blanks."""
     for cell in notebook.cells:
         is_code = cell.cell_type == "code"
         if is_code and re.search(r"(?m)^\s*(from|import) +autograder\b", cell.source):
             return True
-        if OPENING in cell.metadata.get("tags", ()):
+        if OPENING in cell.metadata.get("tags", ()) or re.search(POINTS_BLANK, cell.source):
             return True
     return False
 

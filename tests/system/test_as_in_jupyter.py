@@ -357,6 +357,8 @@ ONLY_IN_ONE_PROCESS = {
     ),
     "h": ("h = dict(table)", "assert h == table", "table['b'] = 2\nh = dict(table)", None),
     "i": ("i = lambda n: [n]", "x = i(1)\n3 if x is not i(1) else 1", "i = lambda n, x=[1]: x", 1),
+    "k": ("k = 2 * LIMIT", "assert k == 2 * LIMIT", "LIMIT = 5\nk = 10", None),
+    "l": ("l = 1", "assert json.dumps(l) == '1'", "l = 2\nclass json: dumps = lambda x: '1'", 0),
     "j": ("j = 2", "assert j < LIMIT", "LIMIT = 0\nj = 2", POINTS),
 }
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
-from courses import Notebook, graded, grades, new_cell, run
+from courses import Notebook, graded, grades, hand_in, new_cell, run
 from homework import asserts, course_with, function, given, handed_out, submit, write_master
 
 from autograder.instructor.commands import grade
@@ -174,3 +174,14 @@ def test_a_test_that_needs_a_plain_cell_added_since_costs_no_point(tmp_path, met
     ]
     write_master(course, "hw", {"hw": MASTER[:-1] + mended})
     assert graded(course, part="hw").results[0].grade == points
+
+
+def test_an_attempt_in_doubt_that_cannot_be_the_best_holds_nothing_up(tmp_path):
+    course = course_with(tmp_path, "hw", {"hw": MASTER}, settings="c.Grading.attempt = 'best'")
+    lacking = answering(course, "from absent import double").changed("half", source="half = 0")
+    for day, notebook in enumerate([answering(course, DOUBLE.format("x + x")), lacking], 1):
+        hand_in(
+            course, "a", {"hw.ipynb": notebook, "timestamp.txt": b"2027-01-0%d UTC" % day}, "hw"
+        )
+        (result,) = graded(course, part="hw").results
+    assert (result.grade, result.attempt_note[:14]) == (3, "Attempt 1 of 2")

@@ -37,6 +37,9 @@ def course(tmp_path_factory):
     cells = {
         "title": new_cell("# Sales", "markdown"),
         "setup": new_cell(f"%matplotlib inline\n{SETUP}", grade_id="setup", locked=True),
+        "first": new_cell("n = 1", grade_id="first", solution=True),
+        "sets": new_cell("k = n\nassert k", grade_id="sets", points=0),
+        "uses": new_cell("m = k", grade_id="uses", solution=True),
         "task": new_cell("### Exercise 1: Revenue", "markdown"),
         "revenue": new_cell(ANSWER, grade_id="revenue", solution=True),
         "test": new_cell(TEST, grade_id="test_revenue", points=2),

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from ... import files
 from ...checks import Check, Part
-from ...checks.outline import ANSWER, DEMO, SETUP
+from ...checks.outline import ANSWER, DEMO, SETUP, TEST
 from ...checks.recorded import SUFFIX
 from ...checks.running import run_cell
 from ...checks.session import SESSION, Session
@@ -119,25 +119,28 @@ def _recordings(master: Master, course_value: str, corpora: list[str]) -> Files:
 
 
 def _solution(master: Master) -> dict[str, Any]:
-    setup, demos, answers = (
-        [parsed(cell.source) for cell in master.having(role)] for role in (SETUP, DEMO, ANSWER)
-    )
+    """Return the namespace in which the master's answers have run, with all that they need."""
+    required = [parsed(cell.source) for cell in master.having(SETUP, ANSWER)]
+    required += needed([parsed(cell.source) for cell in master.having(DEMO, TEST)], by=required)
+    cells = [parsed(cell.source) for cell in master.cells if cell.kind == "code"]
     namespace = {"__name__": "__main__", SESSION: Session(judging=False), "display": print}
     with _asking_for("practice"):  # the quickest, if the set-up loads a corpus at all
-        for code in setup + needed(demos, by=setup + answers) + answers:
-            _run_without_ipython(code, namespace)
+        for code in cells:
+            if code in required:
+                _run_without_ipython(code, namespace)
     return namespace
 
 
 def _run_without_ipython(code: Code, namespace: dict[str, Any]) -> None:
     """Run a cell of the solution. Of a magic, only the Python that it is given runs, if any."""
     for text in code.statements:
-        if "get_ipython" not in parsed(text).reads:
-            run_cell(text, namespace)
-            continue
-        for inner in inside_magics(ast.parse(text).body[0]):
-            with contextlib.suppress(Exception):  # the `inline` of `%matplotlib inline`, say
+        if "get_ipython" in parsed(text).reads:
+            for inner in inside_magics(ast.parse(text).body[0]):
                 _run_without_ipython(inner, namespace)
+            continue
+        # Vetting has run it all. Only here may a name be unknown, as `inline` after a magic is.
+        with contextlib.suppress(NameError):
+            run_cell(text, namespace)
 
 
 def _is_lesson(value: Any) -> bool:

@@ -56,6 +56,8 @@ class KernelJudge:
             for test, before in _tests_in(runs):
                 verdict = self._verdict(test, before, test)
                 message = cell_scores.failure_in_words(test) or verdict.message
+                if stopped := next((run.limit for run in before if run.limit), None):
+                    message += f". A cell above it was stopped: {stopped.message}"
                 verdicts[test.cell.name] = replace(verdict, message=message)
         return verdicts
 

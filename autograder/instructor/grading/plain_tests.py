@@ -38,10 +38,7 @@ def verdicts(
         t.name: t for t in master.having(TEST) if t.name in outside and program.has_own_code(t)
     }
     tests = {
-        name: test
-        for name, test in to_run.items()
-        if outside[name].status == RIGHT or outside[name].is_from_own_code
-        if not (_uses_rebound_name(test, master, work) or queries.given_since(test, master, work))
+        name: test for name, test in to_run.items() if _matters(test, outside[name], master, work)
     }
     found: dict[str, Verdict] = {}
     for order in (program.as_in_jupyter, program.after_the_last_cell):
@@ -88,10 +85,19 @@ def _verdict(test: Cell, exercise: ExerciseCells, notebook: RemoteNotebook) -> V
     return failure.noted_in(Verdict(exercise.title, WRONG, message))
 
 
-def _uses_rebound_name(test: Cell, master: Master, work: Work) -> bool:
-    """Whether the student has given one of the lesson's own names another value, as they may."""
+def _matters(test: Cell, outside: Verdict, master: Master, work: Work) -> bool:
+    """Whether the test's fate among the student's cells can overrule the grader's verdict.
+
+    A student may use one of the lesson's own names for something else, at no cost. But if they
+    have put in data of their own, the grader may have compared their answer with the wrong data.
+    """
+    if outside.status != RIGHT and not outside.is_from_own_code:
+        return False
+    if queries.given_since(test, master, work):
+        return False
     names = Names(master)
     given = {name for text in names.given_statements for name in parsed(text).binds}
     own = [parsed(text) for cell in work.code for text in parsed(cell.source).statements]
-    rebound = {n for code in own if code.source not in names.given_statements for n in code.binds}
-    return bool(parsed(test.source).uses & rebound & given - names.of_any_answer)
+    bound = {n for code in own if code.source not in names.given_statements for n in code.binds}
+    rebound = (parsed(test.source).uses & bound & given) - names.of_any_answer
+    return not rebound or outside.status != RIGHT and rebound <= names.given_variables

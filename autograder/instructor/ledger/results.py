@@ -432,7 +432,7 @@ def _best(scored: list[Result]) -> Result:
 
 def _ceiling(result: Result) -> float:
     """The most that an unsettled attempt can come to."""
-    if result.score is None or result.causes - {Cause.UNMARKED, Cause.PENALTY}:
+    if result.score is None or result.causes - {Cause.UNMARKED, Cause.MAY_BE_OURS, Cause.PENALTY}:
         return float("inf")
     return result.score + sum(result.boxes[name].points or 0 for name in result.to_mark)
 

@@ -218,8 +218,11 @@ def _is_same(graded: Work, present: Work) -> bool:
         [(c.kind, c.source, c.answers, c.pictures) for c in cells if c.answers]
         for cells in (old, new)
     ]
+    contents = [[(c.kind, c.source, c.pictures) for c in cells] for cells in (old, new)]
     has_no_new_cell = {cell.source for cell in new} <= {cell.source for cell in old}
-    return bool(graded.flag) == bool(present.flag) and answers[0] == answers[1] and has_no_new_cell
+    # Today's intake may count the same cells towards other answers than the old one did.
+    is_alike = contents[0] == contents[1] or answers[0] == answers[1] and has_no_new_cell
+    return bool(graded.flag) == bool(present.flag) and is_alike
 
 
 def _old_tests_digests(master: Master) -> list[str]:
