@@ -132,3 +132,17 @@ def test_each_exercise_states_the_points_that_its_cells_carry(part):
 def test_a_name_means_one_mistake():
     mistakes = {param.values[1].mistake for param in WRONG_VERSIONS}
     assert len({mistake.name for mistake in mistakes}) == len(mistakes)
+
+
+@pytest.mark.parametrize(
+    ("part", "name", "line"),
+    [
+        ("bernoulli", "term_information", "max(n.sum(), 2)"),
+        ("evaluation", "reliability_bins", "low == correct"),
+        ("filter", "cheapest_threshold", "if misses <= lowest"),
+    ],
+)
+def test_an_edit_that_random_inputs_seldom_show_loses_points(part, name, line):
+    edits = [e for source in right_answers(part, name) for e in edited_versions(part, name, source)]
+    chosen = [edit for edit in edits if line in " ".join(edit.lines)]
+    assert chosen and all(edit.loses_points() for edit in chosen)

@@ -181,7 +181,10 @@ def test_an_attempt_in_doubt_that_cannot_be_the_best_holds_nothing_up(tmp_path):
     lacking = answering(course, "from absent import double").changed("half", source="half = 0")
     for day, notebook in enumerate([answering(course, DOUBLE.format("x + x")), lacking], 1):
         hand_in(
-            course, "a", {"hw.ipynb": notebook, "timestamp.txt": b"2027-01-0%d UTC" % day}, "hw"
+            course,
+            "a",
+            {"hw.ipynb": notebook, "timestamp.txt": b"2027-01-0%d 12:00:00 UTC" % day},
+            "hw",
         )
         (result,) = graded(course, part="hw").results
     assert (result.grade, result.attempt_note[:14]) == (3, "Attempt 1 of 2")

@@ -344,6 +344,7 @@ information_is_in_bits = Check(
     examples=[
         {"counts": np.array([[1, 1, 1], [1, 3, 5]]), "sizes": np.array([2, 6])},
         {"counts": np.array([[2, 0, 2, 0], [0, 3, 6, 0]]), "sizes": np.array([2, 6])},
+        {"counts": np.array([[1, 0, 2], [0, 1, 5]]), "sizes": np.array([2, 6])},
     ],
     draw=_draw_table,
     describe=_describe_information,

@@ -382,6 +382,7 @@ bins_hold_every_prediction = Check(
             "correct": np.array([False, True, True]),
             "n_bins": 2,
         },
+        {"confidence": np.array([0.0, 0.8]), "correct": np.array([True, True]), "n_bins": 2},
     ],
     draw=_draw_confidences,
     scenario=_bins_or_their_total,

@@ -124,6 +124,7 @@ threshold_is_the_cheapest = Check(
         SCORED | {"alarm_cost": 2},
         {"scores": np.array([1.5, 4.0]), "is_advert": np.array([True, False]), "alarm_cost": 9},
         {"scores": np.array([1.5, 4.0]), "is_advert": np.array([True, True]), "alarm_cost": 9},
+        {"scores": np.arange(1.0, 5), "is_advert": np.arange(4) < 2, "alarm_cost": 0.5},
     ],
     draw=lambda rng: _draw_scored(rng) | {"alarm_cost": rng.choice([0.5, 1, 2, 3, 9]).item()},
 )
