@@ -6,7 +6,7 @@ import random
 import re
 
 import pytest
-from editing import edited_versions
+from editing import edited_versions, right_answers
 from helpers import MASTERS, ROOT, define, defined, failures, part_named, solutions
 
 from autograder.checks import fresh
