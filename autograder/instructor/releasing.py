@@ -11,6 +11,7 @@ from traitlets.config import Config
 
 from .errors import BrokenMaster
 from .finishing import drop_unused_pictures, finish
+from .master import give_ids
 from .source_notebooks import SILENT, Notebooks, faults_in
 
 
@@ -20,6 +21,7 @@ class Finish(ComputeChecksums):
     is_lesson = Bool()
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        give_ids(nb)  # a header may have none
         if self.is_lesson:
             finish(nb, self.config)
         for cell in nb.cells:

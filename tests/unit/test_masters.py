@@ -212,3 +212,14 @@ def test_tests_that_stand_together_go_with_their_answers_and_are_voided_singly(
     for void, unvoid, left in (("test_g", "f", 13), ("f", "test_g", 14), ("g", "f", 9)):
         report = grade.grade(Course.at(tmp_path), "hw", jobs=1, void=[void], unvoid=[unvoid])
         assert report.master.max_score == left
+
+
+def test_a_lesson_with_an_old_header_has_the_same_release_each_time(tmp_path):
+    header = tmp_path / "source" / "header.ipynb"
+    cells = [given("setup", "import autograder.checks"), *PLAIN]
+    course_with(
+        tmp_path, "hw", {"hw": cells}, settings=f"c.IncludeHeaderFooter.header = {str(header)!r}"
+    )
+    write_master(tmp_path, ".", {"header": [text("Your name:")]})
+    first, second = (Course.at(tmp_path).release("hw") for _ in range(2))
+    assert first == second and "Your name:" in first

@@ -85,7 +85,7 @@ def _explained(title: str, test: CellRun, failed: list[CellRun]) -> Verdict:
     elif _is_hidden(test.cell) and kind != "NameError":
         text = f"This test stopped with {kind}."
     else:
-        text = f"This test stopped with {failure_in_words(test)}"
+        text = f"This test stopped with {failure_in_words(test).rstrip('.')}."
     example = _printed(test)
     if failed:
         example["your cell"] = failure_in_words(failed[0])

@@ -58,8 +58,9 @@ NOT_ASKED = (
     "Formgrader, or void it for everyone with `bayes-course grade {part} --void {name}`."
 )
 MAY_BE_OURS = (
-    "{cells} lost points for a cause that may be ours. {cause} Mend that and grade again, or give "
-    "a score in Formgrader, or let the loss stand: `bayes-course grade {part} --accept {student}`."
+    "Points were lost in {cells} for a cause that may be ours. {cause} Mend that and grade again, "
+    "or give a score in Formgrader, or let the loss stand: `bayes-course grade {part} --accept "
+    "{student}`."
 )
 NOT_SETTLED = "The cause may lie with the grading machine, so your instructor will look at this."
 RESCALE = "`bayes-course marks {part} --rescale {name}` scales everyone's."
