@@ -40,7 +40,7 @@ Files = dict[str, bytes]
 
 def with_answers(master: Master) -> Files:
     """The lesson as it is, which can also draw fresh inputs and further problems."""
-    used = {*files_used_by(_code(master)), *(PACKAGE / "study").glob("*.py")}
+    used = {*files_used_by(master.code()), *(PACKAGE / "study").glob("*.py")}
     return {_name(path, master): path.read_bytes() for path in sorted(used)}
 
 
@@ -145,12 +145,6 @@ def _run_without_ipython(code: Code, namespace: dict[str, Any]) -> None:
 
 def _is_lesson(value: Any) -> bool:
     return isinstance(value, ModuleType) and isinstance(vars(value).get("part"), Part)
-
-
-def _code(master: Master) -> str:
-    own = [text for name, text in master.materials.contents(True).items() if name.endswith(".py")]
-    cells = [cell.source for cell in master.cells if cell.kind == "code"]
-    return "\n".join(cells + [text.decode(errors="replace") for text in own])
 
 
 def _refuse_if_named(pattern: str, master: Master) -> None:

@@ -141,8 +141,7 @@ def judge(
             if folders.files_digest(folder) != attempt.files:  # replaced while it was graded
                 continue
             reused = previous(attempt)
-            is_reused = reused and reused.fingerprint == record.fingerprint and not reused.queries
-            if record.verdicts and not is_reused:
+            if record.verdicts and not (reused and reused.can_serve_again(record.fingerprint)):
                 have_run.add(attempt.student)
             judged = _add_judgement(opened, attempt, record)
             if not (record.failure or record.queries):  # or the next run tries again
@@ -189,9 +188,9 @@ def _void(opened: OpenCourse, part: str, void: Sequence[str], unvoid: Sequence[s
             names = ", ".join(exercise.answer.name for exercise in master.exercises)
             raise CourseError(f"{part} has no exercise {name!r}. It has: {names}.")
     after = (before | {by_cell[name] for name in void}) - {by_cell[name] for name in unvoid}
-    worth = {by_cell[cell.name] for cell in master.graded if cell.points}
-    for name in after - before - worth - {e.answer.name for e in master.exercises if e.points}:
-        opened.course.warn(f"{name} has no points of its own. To void a test, name that test.")
+    for name in after - before:
+        if voiding(master, {name}).max_score == master.max_score:
+            opened.course.warn(f"{name} has no points of its own. To void a test, name that test.")
     if not voiding(master, after).max_score:
         raise CourseError("That would leave no points. Give the part a weight of 0 instead.")
     for name in sorted(before ^ after):

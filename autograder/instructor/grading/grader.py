@@ -83,7 +83,7 @@ class Grader:
             [(cell.role, cell.source) for cell in self.master.cells if cell.kind == "code"],
             (record.tests, self.seed, self.versions, self.sandbox.limits, record.unprotected),
         )
-        if previous and previous.fingerprint == fingerprint and not previous.queries:
+        if previous and previous.can_serve_again(fingerprint):
             return replace(previous, work=work)
         has_passed_before = self._memory and self._memory.recalled
         if not has_passed_before:

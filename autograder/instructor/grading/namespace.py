@@ -43,10 +43,10 @@ class Namespace:
         self._builtins = _Builtins(self._look_up)
         self._compiler = codeop.Compile()
         self._next = 0  # the place of the next cell
-        self._needed, self._used = _needed_by_tests(self.cells, self.names)
+        self._needed, used = _needed_by_tests(self.cells, self.names)
         # Such data is made anew for each student, since a test may change it.
         given = [parsed(cell.source) for cell in self._needed if cell.role != TEST]
-        self._tests_use_given_data = any(self._used & (code.binds - code.imports) for code in given)
+        self._tests_use_given_data = any(used & (code.binds - code.imports) for code in given)
         self._opening: dict[str, Any] = {}  # the globals above the first answer
 
     def go_to(self, test: Cell, student: RemoteNotebook) -> None:

@@ -41,6 +41,10 @@ class Record:
     def flag(self) -> str:
         return self.work.flag or self.failure
 
+    def can_serve_again(self, fingerprint: str) -> bool:
+        """Whether work with this fingerprint need not be run. A queried loss is tried again."""
+        return self.fingerprint == fingerprint and not self.queries
+
     def credit(self, cell: Cell) -> float | None:
         """A graded cell's automatic score, or None if a person must give it."""
         if self.flag or cell.role == TASK:

@@ -1,6 +1,7 @@
 """What else a marker must see of a task or of hand-marked code: the cells below, and outputs."""
 
 from ...checks.outline import TASK, TEST, Cell
+from .. import outputs
 from ..master import Master
 from .reading import HandedCell
 from .work import OwnCell, Work
@@ -13,7 +14,7 @@ class Following:
         self.marked_with = master.marked_with
         self.owner: str | None = None
         self.added: list[tuple[OwnCell, str]] = []
-        self.outputs: list[tuple[OwnCell | None, str | None, list[str]]] = []
+        self.showing: list[tuple[OwnCell | None, str | None, HandedCell]] = []
 
     def note(self, cell: HandedCell, original: Cell | None, own: OwnCell | None) -> None:
         """`own` is the cell as the student's, if they wrote or changed it."""
@@ -22,15 +23,15 @@ class Following:
         if own and self.owner and (original is None or original.role == TASK):
             self.added.append((own, self.owner))
         if not (original and original.role == TEST):
-            self.outputs.append((own, self.owner, cell.outputs))
+            self.showing.append((own, self.owner, cell))
 
     def settle(self, work: Work) -> None:
         """Count the cells that were added there as part of the answer, and keep the outputs."""
         for own, owner in self.added:
             if own.source and not own.answers and not own.is_spare:
                 own.answers = [owner]
-        for cell, name, shown in self.outputs:
+        for cell, name, handed in self.showing:
             if cell and cell.answers:
                 name = next((n for n in cell.answers if n in self.marked_with.values()), None)
-            if name and shown and work.answer(name):
+            if name and work.answer(name) and (shown := outputs.shown(handed.outputs)):
                 work.outputs.setdefault(name, []).extend(shown)

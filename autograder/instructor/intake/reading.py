@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from ...checks.outline import PICTURE, pictures_in
-from .. import outputs
 from ..limits import MB, Limits
 from . import entries
 from .entries import Entry
@@ -33,7 +32,7 @@ class HandedCell:
     id: str
     name: str  # nbgrader's grade_id
     pictures: dict[str, str]
-    outputs: list[str]
+    outputs: Any  # as the file has them
 
 
 @dataclass
@@ -189,8 +188,9 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
     for url in PICTURE.findall(source) if kind == "markdown" else ():  # as Colab pastes them
         pictures[label := f"pasted-{len(pictures)}"] = url
         source = source.replace(url, f"attachment:{label}", 1)
-    shown = outputs.shown(cell.get("outputs"))
-    return HandedCell(kind, source, str(cell.get("id", "")), str(name), pictures, shown)
+    return HandedCell(
+        kind, source, str(cell.get("id", "")), str(name), pictures, cell.get("outputs")
+    )
 
 
 def _at(value: Any, *keys: str) -> Any:
